@@ -1,0 +1,1 @@
+"""Coherence keeps what coding agents build in line with what people meant."""

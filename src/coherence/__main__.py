@@ -1,0 +1,3 @@
+from coherence.cli.main import main
+
+main()

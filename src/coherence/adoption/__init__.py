@@ -1,0 +1,1 @@
+"""Helps a project write its first specs."""

@@ -1,0 +1,51 @@
+"""The `coherence` command. Each subcommand is imported only when it is called."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from coherence.model.problems import CoherenceError, InputError
+
+# Name -> "module:attribute" within this package.
+COMMANDS = {
+    "run": "run:run",
+    "spec": "spec:spec",
+    "scaffold": "scaffold:scaffold",
+    "hooks": "hooks:hooks",
+    "doctor": "doctor:doctor",
+    "escalate": "escalate:escalate",
+    "pause": "pause:pause",
+    "serve": "serve:serve",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, attribute = COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"coherence.cli.{module}"), attribute)
+        return command
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="coherence-kit", prog_name="coherence")
+def coherence() -> None:
+    """Keep what coding agents build in line with what people meant."""
+
+
+def main() -> None:
+    try:
+        coherence(prog_name="coherence")
+    except CoherenceError as error:
+        click.echo(f"coherence: {error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
+        click.echo(f"coherence: {place}{error.strerror or error}", err=True)
+        sys.exit(1)

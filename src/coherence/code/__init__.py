@@ -1,0 +1,1 @@
+"""What a file defines and mentions, and what a name resolves to."""

@@ -1,0 +1,1 @@
+"""A per-worktree process that keeps answers warm. It is only a cache."""

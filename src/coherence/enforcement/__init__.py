@@ -1,0 +1,1 @@
+"""Checks a project's rules against its code."""

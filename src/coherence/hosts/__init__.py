@@ -1,0 +1,1 @@
+"""One module per agent host: its wire format and its settings."""

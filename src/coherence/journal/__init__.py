@@ -1,0 +1,1 @@
+"""Append-only records, committed with the project."""

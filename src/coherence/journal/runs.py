@@ -1,0 +1,75 @@
+"""The record of one run of checks."""
+
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct, field
+
+Form = Literal["chokepoint", "totality oracle"]
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    NOT_RUN = "not run"
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    file: str
+    line: int
+    symbol: str
+
+
+class Site(Place, frozen=True, kw_only=True):
+    standing: str = field(name="class")
+    of: Literal["protected", "chokepoint"]
+    test: bool
+    form: str | None = None
+
+
+class Origin(Struct, frozen=True, omit_defaults=True):
+    """Where references are forbidden from, and who said so."""
+
+    value: str
+    by: str  # bullet, config or default.
+    exempt: str | tuple[str, ...] | None = None
+
+
+class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
+    """One form of one invariant. None is a field that the record leaves out."""
+
+    component: str
+    name: str
+    form: Form
+    verdict: Verdict
+    refutation: str
+    bypasses: tuple[Place, ...]
+    possible: tuple[Place, ...] | None = None
+    test_references: int
+    files: tuple[str, ...]
+    latency: float
+    reason: str
+    language: str | None = None
+    state: str | None = None
+    ungraded: bool = False  # An edit-time check, which does not grade the bullet's state.
+    grade: str | None = None
+    enforcer: str | None = None
+    origin: Origin | None = field(default=None, name="from")
+    sites: tuple[Site, ...] | None = None
+
+
+class Instrument(Struct, frozen=True, omit_defaults=True):
+    language: str
+    server: str  # cold, warm or none.
+    languages: tuple[str, ...] | None = None
+
+
+class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    at: str
+    session: str
+    agent: str
+    commit: str | None
+    dirty: bool
+    instrument: Instrument
+    latency: float
+    invariants: tuple[Entry, ...]

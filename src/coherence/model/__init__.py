@@ -1,0 +1,1 @@
+"""Values shared by every layer. No I/O."""

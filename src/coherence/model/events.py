@@ -1,0 +1,66 @@
+"""What an agent did, in words that belong to no host."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Moment(StrEnum):
+    START = "start"
+    SUBAGENT_START = "subagent start"
+    PROMPT = "prompt"
+    BEFORE_TOOL = "before tool"
+    AFTER_TOOL = "after tool"  # Also after a tool that failed: it may have written first.
+    STOP = "stop"
+    SUBAGENT_STOP = "subagent stop"
+
+
+class Actor(Struct, frozen=True):
+    session: str
+    subagent: str | None = None
+    name: str = "main"
+
+    @property
+    def id(self) -> str:
+        """The session that this actor's records carry: a subagent has its own."""
+        return self.subagent or self.session
+
+
+class FileEdit(Struct, frozen=True):
+    path: str  # Absolute.
+    # From the present text ("" if absent) to the proposed one. None: no text would result,
+    # because the edit deletes the file or does not apply.
+    propose: Callable[[str], str | None]
+    moved_from: str | None = None  # Absolute; the file whose text `propose` takes.
+
+
+class Read(Struct, frozen=True):
+    path: str  # Absolute.
+
+
+class Write(Struct, frozen=True):
+    edits: tuple[FileEdit, ...]
+
+
+class Shell(Struct, frozen=True):
+    command: str
+
+
+class OtherTool(Struct, frozen=True):
+    """A tool whose effects are unknown, such as an MCP server's."""
+
+    name: str
+
+
+Action = Read | Write | Shell | OtherTool
+
+
+class Event(Struct, frozen=True):
+    moment: Moment
+    name: str  # The host's own name for the event.
+    actor: Actor
+    cwd: str
+    action: Action | None = None
+    call: str = ""  # Pairs the events before and after one tool call.
+    already_held: bool = False  # The host says that this stop follows a held one.

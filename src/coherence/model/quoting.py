@@ -1,0 +1,23 @@
+"""Project text is data: it must not steer a terminal or pass for our own words."""
+
+import re
+
+# C0 and C1 controls, bidirectional overrides, zero-width marks and Unicode tags.
+_INVISIBLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff"
+    "\ud800-\udfff\U000e0000-\U000e007f]"
+)
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    line = " ".join(_INVISIBLE.sub(" ", text[: limit * 8]).split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def quoted(text: str, limit: int = 300) -> str:
+    """One line between marks that the text itself cannot close."""
+    return "«" + one_line(text, limit).replace("«", '"').replace("»", '"') + "»"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Reads the components and invariants that a project declares."""

@@ -1,0 +1,22 @@
+"""Where Coherence keeps what does not belong in the repository."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import platformdirs
+
+from coherence.workspace.git import common_folder
+
+
+def cache_folder() -> Path:
+    """Holds only what can be rebuilt."""
+    return platformdirs.user_cache_path("coherence")
+
+
+def state_folder(root: Path) -> Path:
+    """Private to the user, and shared by the worktrees of one repository."""
+    repository = os.fsencode(common_folder(root) or root)
+    folder = platformdirs.user_state_path("coherence") / hashlib.sha256(repository).hexdigest()[:16]
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,70 @@
+"""The user's private database: what each actor did and was told."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import RLock
+
+from coherence.model.problems import UnavailableError
+from coherence.workspace.folders import state_folder
+
+# Append a step to change the schema. A released step is never edited.
+MIGRATIONS = (
+    """
+    CREATE TABLE pause (until REAL NOT NULL);
+    CREATE TABLE told (actor TEXT, key TEXT, at REAL NOT NULL, PRIMARY KEY (actor, key));
+    CREATE TABLE calls (
+        root TEXT, actor TEXT, call TEXT, name TEXT NOT NULL, command TEXT NOT NULL,
+        at REAL NOT NULL, PRIMARY KEY (root, actor, call));
+    CREATE TABLE writes (
+        root TEXT, version TEXT, actor TEXT NOT NULL, at REAL NOT NULL,
+        PRIMARY KEY (root, version));
+    CREATE TABLE marks (root TEXT PRIMARY KEY, settled INTEGER NOT NULL);
+    CREATE TABLE rules (
+        root TEXT, rule TEXT, meaning TEXT NOT NULL, verdict TEXT NOT NULL, recorded TEXT NOT NULL,
+        PRIMARY KEY (root, rule));
+    CREATE TABLE breaches (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, root TEXT NOT NULL, rule TEXT NOT NULL,
+        kind TEXT NOT NULL, file TEXT NOT NULL, line INTEGER NOT NULL, symbol TEXT NOT NULL,
+        text TEXT NOT NULL, cause TEXT NOT NULL, owner TEXT, at REAL NOT NULL);
+    CREATE INDEX breaches_by_rule ON breaches (root, rule);
+    CREATE INDEX breaches_by_owner ON breaches (root, owner);
+    CREATE INDEX breaches_by_time ON breaches (root, at)
+    """,
+)
+
+
+class State:
+    """One connection, safe to share between threads."""
+
+    def __init__(self, root: Path) -> None:
+        self._lock = RLock()
+        self._db = sqlite3.connect(
+            state_folder(root) / "state.db",
+            timeout=20,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        self._db.execute("PRAGMA journal_mode = WAL")
+        self._db.execute("PRAGMA synchronous = NORMAL")
+        self._migrate()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._lock, self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield self._db
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _migrate(self) -> None:
+        with self.transaction() as db:
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > len(MIGRATIONS):
+                raise UnavailableError("A newer Coherence wrote the local state. Upgrade this one.")
+            for number, step in enumerate(MIGRATIONS[version:], version + 1):
+                for statement in step.split(";"):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {number}")
