@@ -1,0 +1,29 @@
+"""What Coherence must know about an agent host."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from coherence.hosts import wire
+from coherence.model.events import Event, Moment
+from coherence.model.findings import Reply
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Host:
+    """A host that speaks the hook format in `wire`. One that differs overrides the methods."""
+
+    name: str
+    title: str
+    events: Mapping[str, Moment]  # By the host's own names.
+    tools: Mapping[str, wire.ToolReader]
+    settings: str  # The file that a team commits, relative to the top of the worktree.
+    local_settings: str | None = None  # The file for one person, where the host has one.
+    settings_reach_subfolders: bool = True  # Whether `settings` loads when started below the top.
+
+    def read(self, payload: bytes) -> Event | None:
+        """None for an event that Coherence does not handle."""
+        return wire.read_event(payload, self.events, self.tools)
+
+    def write(self, event: Event, reply: Reply) -> bytes:
+        """The hook's standard output. It goes with exit status 0."""
+        return wire.write_reply(event, reply)

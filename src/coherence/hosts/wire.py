@@ -1,0 +1,108 @@
+"""The hook format that Claude Code defined and Codex shares."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import msgspec
+
+from coherence.model.events import Action, Actor, Event, Moment, OtherTool, Shell
+from coherence.model.findings import Reply
+from coherence.model.problems import InputError
+
+# From a tool's input and the folder it runs in. Raises `msgspec.ValidationError` for bad input.
+ToolReader = Callable[[Any, str], Action]
+
+EVENTS = {
+    "SessionStart": Moment.START,
+    "SubagentStart": Moment.SUBAGENT_START,
+    "UserPromptSubmit": Moment.PROMPT,
+    "PreToolUse": Moment.BEFORE_TOOL,
+    "PostToolUse": Moment.AFTER_TOOL,
+    "Stop": Moment.STOP,
+    "SubagentStop": Moment.SUBAGENT_STOP,
+}
+_STOPS = (Moment.STOP, Moment.SUBAGENT_STOP)
+_TOOL_MOMENTS = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+
+
+class _Payload(msgspec.Struct):
+    hook_event_name: str
+    session_id: str
+    cwd: str
+    agent_id: str | None = None
+    agent_type: str | None = None
+    tool_name: str = ""
+    tool_input: Any = None
+    tool_use_id: str | None = None
+    stop_hook_active: bool | None = None
+
+
+class Command(msgspec.Struct):
+    command: str
+
+
+def read_event(
+    payload: bytes, events: Mapping[str, Moment], tools: Mapping[str, ToolReader]
+) -> Event | None:
+    try:
+        # msgspec's decoder rejects half a surrogate pair, which hosts send when they cut text.
+        fields = msgspec.convert(json.loads(payload), _Payload)
+        moment = events.get(fields.hook_event_name)
+        if moment is None or _is_compaction(moment, fields):
+            return None
+        action = _action(fields, tools) if moment in _TOOL_MOMENTS else None
+    except (ValueError, msgspec.ValidationError) as error:
+        raise InputError(
+            f"The hook's input is not an event that Coherence can read: {error}. "
+            "Run `coherence doctor`."
+        ) from error
+    return Event(
+        moment=moment,
+        name=fields.hook_event_name,
+        actor=Actor(fields.session_id, fields.agent_id or None, fields.agent_type or "main"),
+        cwd=fields.cwd,
+        action=action,
+        call=fields.tool_use_id or "",
+        already_held=bool(fields.stop_hook_active),
+    )
+
+
+def _is_compaction(moment: Moment, fields: _Payload) -> bool:
+    """Claude Code reports the end of a compaction as the stop of a subagent with no type."""
+    return moment is Moment.SUBAGENT_STOP and fields.agent_type == ""
+
+
+def _action(fields: _Payload, tools: Mapping[str, ToolReader]) -> Action:
+    reader = tools.get(fields.tool_name)
+    return reader(fields.tool_input, fields.cwd) if reader else OtherTool(fields.tool_name)
+
+
+def read_shell(tool_input: Any, cwd: str) -> Action:
+    return Shell(msgspec.convert(tool_input, Command).command)
+
+
+def absolute(path: str, cwd: str) -> str:
+    return os.path.normpath(os.path.join(cwd, path))
+
+
+def write_reply(event: Event, reply: Reply) -> bytes:
+    output: dict[str, object] = {}
+    if specific := _event_output(event.moment, reply):
+        output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
+    if reply.hold and event.moment in _STOPS:
+        output |= {"decision": "block", "reason": reply.hold}
+    if reply.notice:
+        output["systemMessage"] = reply.notice
+    return json.dumps(output).encode() + b"\n" if output else b""
+
+
+def _event_output(moment: Moment, reply: Reply) -> dict[str, str]:
+    output = {}
+    # At a stop, context makes Claude Code take another turn, and Codex drops it.
+    if reply.context and moment not in _STOPS:
+        output["additionalContext"] = reply.context
+    if reply.deny and moment is Moment.BEFORE_TOOL:
+        output |= {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}
+    return output
