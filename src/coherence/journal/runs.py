@@ -51,6 +51,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel
     reason: str
     language: str | None = None
     state: str | None = None
+    enforces: tuple[object, ...] | None = None  # Identifies a renamed bullet.
     ungraded: bool = False  # An edit-time check, which does not grade the bullet's state.
     grade: str | None = None
     enforcer: str | None = None

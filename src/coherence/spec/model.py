@@ -24,6 +24,27 @@ class ChokepointForm(Struct, frozen=True):
     exempt: tuple[str, ...]  # Root-relative folders whose references are exempt; "." is the root.
 
 
+class Crossing(Struct, frozen=True):
+    entering: str
+    reached: str
+
+
+class Refuted(Struct, frozen=True):
+    """A person's account of a break. It proves nothing."""
+
+    broke: str
+    result: str
+    date: str
+
+
+class Answer(Struct, frozen=True):
+    """One `checklist:` line. Exactly one of `declared_as` and `dismissed` is set."""
+
+    shape: str
+    declared_as: str = ""
+    dismissed: str = ""
+
+
 class Invariant(Struct, frozen=True, kw_only=True):
     component: str  # The component's folder; "." for the root.
     name: str
@@ -33,12 +54,75 @@ class Invariant(Struct, frozen=True, kw_only=True):
     because: str = ""
     chokepoint: ChokepointForm | None = None
     via: str = ""
+    over: str = ""
+    crossing: Crossing | None = None
+    entrances: tuple[str, ...] | None = None  # Addresses. None: unanswered; empty: `none`.
+    refuted: tuple[Refuted, ...] = ()
+    kinds: tuple[str, ...] | None = None  # None: unanswered; empty: `none`.
+    checklist: tuple[Answer, ...] = ()
+    unless: str = ""
+    peer: str = ""
+
+    @property
+    def address(self) -> str:
+        return f"{self.component}/{self.name}"
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        declared = {"chokepoint": self.chokepoint, "totality oracle": self.via}
+        return tuple(form for form, value in declared.items() if value)
+
+    @property
+    def enforces(self) -> tuple[str, ...]:
+        """What a run records so that the bullet is recognised under another name."""
+        doors = ", ".join(door.text for door in self.chokepoint.doors) if self.chokepoint else ""
+        marks = {"chokepoint": doors, "via": self.via}
+        return tuple(f"{key} {value}" for key, value in marks.items() if value)
+
+
+class Component(Struct, frozen=True):
+    folder: str
+    file: str
+    title: str
+    intent: str
+    owners: tuple[str, ...]
+
+
+class TrustLevel(Struct, frozen=True):
+    name: str
+    meaning: str
+    outside: bool
+
+
+class Entrance(Struct, frozen=True, kw_only=True):
+    component: str
+    name: str
+    sentence: str
+    file: str
+    line: int
+    handler: Thing | None = None
+    trust: str = ""  # As declared, or derived from the crossings at the handler.
+    guard: Thing | None = None
+    uncontrolled: str = ""  # The reason after `control: none`.
 
     @property
     def address(self) -> str:
         return f"{self.component}/{self.name}"
 
 
+class Unfilled(Struct, frozen=True, order=True):
+    """A value that still holds a `<placeholder>`."""
+
+    file: str
+    line: int
+    key: str
+
+
 class Specs(Struct, frozen=True):
     invariants: tuple[Invariant, ...]
     problems: tuple[Problem, ...]
+    components: tuple[Component, ...] = ()
+    trust_levels: tuple[TrustLevel, ...] = ()
+    entrances: tuple[Entrance, ...] = ()
+    unfilled: tuple[Unfilled, ...] = ()
+    without_effect: tuple[str, ...] = ()  # Syntax that was read, and that nothing acts on.
