@@ -15,7 +15,7 @@ MIGRATIONS = (
     CREATE TABLE pause (until REAL NOT NULL);
     CREATE TABLE told (actor TEXT, key TEXT, at REAL NOT NULL, PRIMARY KEY (actor, key));
     CREATE TABLE calls (
-        root TEXT, actor TEXT, call TEXT, name TEXT NOT NULL, command TEXT NOT NULL,
+        root TEXT, actor TEXT, call TEXT, name TEXT NOT NULL, runs_coherence INTEGER NOT NULL,
         at REAL NOT NULL, PRIMARY KEY (root, actor, call));
     CREATE TABLE writes (
         root TEXT, version TEXT, actor TEXT NOT NULL, at REAL NOT NULL,

@@ -1,0 +1,27 @@
+"""The languages that Coherence reads."""
+
+import re
+
+from coherence.code.language import Language
+from coherence.code.python.language import Python
+from coherence.code.typescript.language import TypeScript
+
+LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
+_IDENTIFIER = re.compile(r"[^\W\d][\w$]*")
+
+
+def language_of(path: str) -> Language | None:
+    return next((language for language in LANGUAGES if language.is_source(path)), None)
+
+
+def declared_names(path: str, text: bytes) -> set[str]:
+    """A file's top-level names."""
+    language = language_of(path)
+    if language is None:
+        return set()
+    document = language.parse(path, text)
+    return {
+        word
+        for word in set(_IDENTIFIER.findall(text.decode(errors="replace")))
+        if any(found.name == word for found in language.declarations(document, word))
+    }

@@ -1,0 +1,124 @@
+"""What a Python file declares, and which declaration holds a node."""
+
+import re
+
+from tree_sitter import Node
+
+from coherence.code.document import Document, Lineage, is_field
+from coherence.code.model import TOP_LEVEL, Declaration
+
+FUNCTIONS = ("function_definition", "lambda")
+_DEFINITIONS = ("function_definition", "class_definition")
+_UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "type", "generic_type")
+_CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+# What lets a function's body change a type that other files see.
+_LEAKS = re.compile(rb"\bglobal\b|\.\s*\w+\s*(?:[-+|]?=(?!=)|:\s*\S[^\n]*=|,[^\n()]*=(?!=))")
+_RESULTS = re.compile(rb"\b(?:return[ \t(]+\S|yield\b)")
+
+
+def enclosing(document: Document, lineage: Lineage) -> tuple[str, str]:
+    """The owner and the symbol of a node, as `Mention` defines them."""
+    names: list[str] = []
+    variable, in_function = "", False
+    for index, node in enumerate(lineage):
+        if node.type == "decorated_definition" and lineage[index - 1].type == "decorator":
+            node = node.child_by_field_name("definition") or node
+        if node.type in _DEFINITIONS:
+            in_function |= node.type == "function_definition"
+            names.insert(0, document.source(node.child_by_field_name("name")))
+        elif node.type == "assignment" and not names:
+            variable = document.source(node.child_by_field_name("left"))
+    owner = [*names, variable] if variable.isidentifier() and not in_function else names
+    return ".".join(owner), ".".join(names) or TOP_LEVEL
+
+
+def declarations(document: Document, word: str) -> list[Declaration]:
+    found = (_declared(document, word, lineage) for _, lineage in document.occurrences(word))
+    return [declaration for declaration in found if declaration]
+
+
+def _declared(document: Document, word: str, lineage: Lineage) -> Declaration | None:
+    node, parent = lineage[:2]
+    if node.type != "identifier" or document.source(node) != word:
+        return None
+    if parent.type == "attribute":
+        return _instance_attribute(document, word, lineage)
+    is_definition = parent.type in _DEFINITIONS and is_field(parent, "name", node)
+    if not is_definition and not _is_assigned(lineage):
+        return None
+    scopes = _scopes(lineage[2:] if is_definition else lineage)
+    is_global = bool(scopes) and re.search(
+        rf"\bglobal\b[\w, \t]*\b{re.escape(word)}\b", document.source(scopes[-1])
+    )
+    if is_global:
+        scopes = []
+    is_local = any(scope.type == "function_definition" for scope in scopes)
+    return Declaration(
+        name=_dotted(document, scopes, word),
+        offsets=(node.start_byte,),
+        line=document.line_of(node.start_byte),
+        is_member=bool(scopes) and scopes[-1].type == "class_definition",
+        is_local=is_local,
+        hidden=is_local,
+        assigned_later=bool(is_global),
+        is_field=not is_definition,
+    )
+
+
+def _instance_attribute(document: Document, word: str, lineage: Lineage) -> Declaration | None:
+    node, attribute = lineage[:2]
+    scopes = _scopes(lineage)
+    if (
+        not is_field(attribute, "attribute", node)
+        or document.source(attribute.child_by_field_name("object")) not in ("self", "cls")
+        or not _is_assigned(lineage[1:])
+        or [scope.type for scope in scopes[-2:]] != ["class_definition", "function_definition"]
+    ):
+        return None
+    return Declaration(
+        name=_dotted(document, scopes[:-1], word),
+        offsets=(node.start_byte, attribute.start_byte),
+        line=document.line_of(node.start_byte),
+        is_member=True,
+        assigned_later=document.source(scopes[-1].child_by_field_name("name")) not in _CONSTRUCTORS,
+        is_field=True,
+    )
+
+
+def _is_assigned(lineage: Lineage) -> bool:
+    index = 1
+    while lineage[index].type in _UNPACKING:
+        index += 1
+    statement = lineage[index]
+    return statement.type == "as_pattern_target" or (
+        statement.type in ("assignment", "type_alias_statement")
+        and is_field(statement, "left", lineage[index - 1])
+    )
+
+
+def _scopes(lineage: Lineage) -> list[Node]:
+    return [node for node in reversed(lineage) if node.type in _DEFINITIONS]
+
+
+def _dotted(document: Document, scopes: list[Node], word: str) -> str:
+    return ".".join([*(document.source(s.child_by_field_name("name")) for s in scopes), word])
+
+
+def may_declare(text: bytes, word: str) -> bool:
+    name = re.escape(word.encode())
+    pattern = rb"(?:def|class|type|as)\s+%s\b|\b%s\b[\w, \t)\]]*(?::|=(?!=))" % (name, name)
+    return re.search(pattern, text) is not None
+
+
+def sealed_body(document: Document, start: int, end: int) -> int | None:
+    for node in reversed(document.at(max(start - 1, 0))):
+        body = node.child_by_field_name("body") if node.type == "function_definition" else None
+        if body is None:
+            continue
+        # Lines added right after the last statement lie beyond the body of the old text.
+        within = body.start_byte <= start and not document.text[body.end_byte : end].strip()
+        text = document.text[body.start_byte : body.end_byte]
+        inferred = not node.child_by_field_name("return_type") and _RESULTS.search(text)
+        sealed = within and not node.has_error and not inferred and not _LEAKS.search(text)
+        return node.start_byte if sealed else None
+    return None

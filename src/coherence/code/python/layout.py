@@ -1,0 +1,130 @@
+"""How one project's Python modules find each other, and how to tell ty."""
+
+import os
+import posixpath
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from ty import find_ty_bin
+
+from coherence.code.document import Document
+from coherence.code.language import Setting
+from coherence.code.lsp import Launch
+from coherence.code.model import Declaration, Fake, Mention
+from coherence.code.python.plain import plain
+from coherence.code.python.roots import MANIFESTS, SourceRoots, folders_above
+from coherence.code.rewrite import Rewrite
+from coherence.model.problems import UnavailableError
+from coherence.workspace.git import in_main_checkout
+from coherence.workspace.root import worktree_top
+
+SUPPORT = (*MANIFESTS, "ty.toml")
+# Loaded before any project code, so no project module can stand in for them.
+_PRELOADED = frozenset({"abc", "builtins", "codecs", "io", "os", "site", "stat", "sys", "time"})
+
+
+def module_path(path: str) -> str:
+    """A module's or package's path without suffix or `__init__`."""
+    stem = path.removesuffix(".pyi").removesuffix(".py")
+    return posixpath.dirname(stem) if posixpath.basename(stem) == "__init__" else stem
+
+
+class PythonLayout:
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._roots = SourceRoots(setting.files)
+        self._top = Path(worktree_top(str(setting.root)) or setting.root)
+        self._homes = (setting.root, self._top, in_main_checkout(setting.root))
+        self._keys: dict[str, frozenset[str]] = {}
+
+    def scope(self, path: str) -> str:
+        return self._roots.member_of(path)
+
+    def launch(self, scope: str) -> Launch:
+        root = self._setting.root
+        paths = dict.fromkeys([*(root / f for f in self._roots.for_member(scope)), self._top])
+        environment = {"python-platform": "all", "extra-paths": [str(path) for path in paths]}
+        if python := self._environment(scope):
+            environment["python"] = str(python)
+        elif self._setting.python_environment:
+            raise UnavailableError(
+                f"pythonEnvironment names {self._setting.python_environment}, which is not an "
+                "environment. Create it, or correct the config."
+            )
+        try:
+            command = (find_ty_bin(), "server")
+        except FileNotFoundError as error:
+            raise UnavailableError("ty is not installed. Reinstall Coherence.") from error
+        options = {"diagnosticMode": "off", "configuration": {"environment": environment}}
+        return Launch("ty", command, str(root), options)
+
+    def fingerprint(self) -> object:
+        python = self._environment("")
+        installed = python.glob("lib/python*/site-packages") if python else ()
+        return self._roots.ordered, python, [folder.stat().st_mtime_ns for folder in installed]
+
+    def depends_on(self, path: str, appeared_or_vanished: bool) -> bool:
+        folder, _, name = path.rpartition("/")
+        in_package = folder in self._roots.packages and not name.startswith("__init__.")
+        return appeared_or_vanished and (name in MANIFESTS or not in_package)
+
+    def keys_of(self, path: str) -> frozenset[str]:
+        if path not in self._keys:
+            spellings = [path] + [
+                link + path.removeprefix(target)
+                for link, target in self._setting.links.items()
+                if f"{path}/".startswith(f"{target}/")
+            ]
+            self._keys[path] = frozenset(
+                k for p in spellings for k in self._keys_of(module_path(p))
+            )
+        return self._keys[path]
+
+    def _keys_of(self, module: str) -> Iterable[str]:
+        yield module
+        yield posixpath.normpath((self._setting.root / module).relative_to(self._top))
+        for folder in folders_above(module):
+            if folder not in self._roots.packages:
+                yield module.removeprefix(folder + "/")
+
+    def keys_named(self, importer: str, specifier: str) -> Iterable[str]:
+        name = specifier.lstrip(".")
+        if name == specifier:
+            return () if name.partition(".")[0] in _PRELOADED else (name.replace(".", "/"),)
+        above = folders_above(importer)
+        base = above[min(len(specifier) - len(name), len(above)) - 1]
+        return (f"{base}/{name.replace('.', '/')}".strip("/"),)
+
+    def source_for(self, path: str) -> str:
+        implemented = path.endswith(".pyi") and path[:-1] in self._setting.files
+        return path[:-1] if implemented else path
+
+    def plain(self, document: Document, mentions: Collection[Mention]) -> Rewrite:
+        package = self._roots.dotted(document.path.removesuffix(".py")).rpartition(".")[0]
+        return plain(document, mentions, package, document.path in self._setting.files)
+
+    def fake(self, path: str, thing: str, declaration: Declaration | None, tag: str) -> Fake:
+        module = self._roots.dotted(module_path(thing))
+        if not module.replace(".", "_").isidentifier():
+            module = posixpath.basename(module_path(thing))  # A script: found beside its importer.
+        if declaration is None:
+            return Fake("", f"import {module} as {tag}", f"from {module} import *")
+        name, *members = declaration.name.split(".")
+        if path == thing:
+            setup, local = "", name
+        else:
+            setup, local = f"from {module} import {name} as {tag}\n__all__ += ['{tag}']", tag
+        if not members:
+            return Fake(setup, f"def {tag}_use(): return {local}", setup.partition("\n")[0])
+        owner = ".".join([local, *members[:-1]])
+        return Fake(setup, f"def {tag}_use(it: {owner}): return it.{members[-1]}")
+
+    def _environment(self, scope: str) -> Path | None:
+        """The project's own, else its main checkout's, else the one that is active."""
+        named = self._setting.python_environment
+        names = [named] if named else [f"{scope or '.'}/.venv", ".venv", "venv", "env"]
+        candidates = [home / name for home in self._homes for name in names]
+        if not named:
+            active = (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX"))
+            candidates += [Path(folder) for folder in active if folder]
+        return next((folder for folder in candidates if (folder / "bin/python").exists()), None)

@@ -1,0 +1,184 @@
+"""What a TypeScript or JavaScript file declares, and which declaration holds a node."""
+
+import re
+
+from tree_sitter import Node
+
+from coherence.code.document import Document, Lineage, is_field
+from coherence.code.model import TOP_LEVEL, Declaration
+
+FUNCTIONS = frozenset(
+    {
+        "function_declaration",
+        "generator_function_declaration",
+        "function_expression",
+        "generator_function",
+        "arrow_function",
+        "method_definition",
+    }
+)
+_CLASSES = frozenset({"class_declaration", "abstract_class_declaration"})
+_MEMBERS = frozenset(
+    {
+        "method_definition",
+        "method_signature",
+        "abstract_method_signature",
+        "public_field_definition",
+        "property_signature",
+        "enum_assignment",
+        "pair",
+    }
+)
+_VALUES = frozenset({"variable_declarator", "public_field_definition", "pair"})
+NAMED = (
+    _CLASSES
+    | _MEMBERS
+    | _VALUES
+    | {
+        "function_declaration",
+        "generator_function_declaration",
+        "function_signature",
+        "interface_declaration",
+        "type_alias_declaration",
+        "enum_declaration",
+        "internal_module",
+    }
+)
+_EXPORTS_OBJECT = ("exports", "module.exports")
+_MODULE_SYNTAX = re.compile(rb"^\s*(?:import|export)\b", re.MULTILINE)
+
+
+def name_node(node: Node) -> Node | None:
+    if node.type in NAMED:
+        return node.child_by_field_name("key" if node.type == "pair" else "name")
+    return None
+
+
+def exported_property(document: Document, node: Node) -> Node | None:
+    """The `x` of `exports.x = ...`."""
+    left = node.child_by_field_name("left") if node.type == "assignment_expression" else None
+    if left and document.source(left.child_by_field_name("object")) in _EXPORTS_OBJECT:
+        return left.child_by_field_name("property")
+    return None
+
+
+def _scopes(document: Document, lineage: Lineage) -> list[tuple[str, Node]]:
+    """The named declarations around a node, outermost first."""
+    found = []
+    for node in reversed(lineage):
+        name = name_node(node) or exported_property(document, node)
+        if name and name.type.endswith("identifier"):
+            found.append((document.source(name), node))
+    return found
+
+
+def enclosing(document: Document, lineage: Lineage) -> tuple[str, str]:
+    """The owner and the symbol of a node, as `Mention` defines them."""
+    scopes = _scopes(document, lineage)
+    shown = len(scopes)
+    while shown and scopes[shown - 1][1].type in _VALUES:
+        value = scopes[shown - 1][1].child_by_field_name("value")
+        holds_function = shown == 1 and any(node.type in FUNCTIONS for node in lineage)
+        if holds_function or (value and value.type in FUNCTIONS):
+            break
+        shown -= 1
+    names = [name for name, _ in scopes]
+    return ".".join(names), ".".join(names[:shown]) or TOP_LEVEL
+
+
+def declarations(document: Document, word: str) -> list[Declaration]:
+    found = (_declared(document, word, lineage) for _, lineage in document.occurrences(word))
+    return [declaration for declaration in found if declaration]
+
+
+def _declared(document: Document, word: str, lineage: Lineage) -> Declaration | None:
+    node, parent = lineage[:2]
+    if "identifier" not in node.type or document.source(node) != word:
+        return None
+    is_member, later, holder = parent.type in _MEMBERS, False, parent
+    if name_node(parent) == node:
+        outer = lineage[2:]
+    elif exported_property(document, lineage[2]) == node:
+        outer, holder = lineage[3:], lineage[2]
+    elif parent.type == "enum_body":
+        outer, is_member = lineage[1:], True
+    elif parent.type == "object_pattern" and lineage[2].type == "variable_declarator":
+        outer = lineage[1:]
+    elif _declares_property(document, lineage):
+        method = next(i for i, above in enumerate(lineage) if above.type == "method_definition")
+        later = document.source(name_node(lineage[method])) != "constructor"
+        outer, is_member = lineage[method + 1 :], True
+    else:
+        return None
+    scopes = _scopes(document, outer)
+    if is_member and not scopes:  # A method of `module.exports = { ... }`.
+        is_member = False
+    is_local = any(above.type in FUNCTIONS for above in outer)
+    export = next((above for above in outer if above.type == "export_statement"), None)
+    outermost = scopes[0][0] if scopes else word
+    return Declaration(
+        name=".".join([*(name for name, _ in scopes), word]),
+        offsets=(node.start_byte, holder.start_byte),
+        line=document.line_of(node.start_byte),
+        is_member=is_member,
+        is_local=is_local,
+        hidden=is_local
+        or _is_private(document, node, parent)
+        or (export is None and not _is_exported_later(document, outermost)),
+        is_default=bool(export and any(child.type == "default" for child in export.children)),
+        assigned_later=later,
+    )
+
+
+def _declares_property(document: Document, lineage: Lineage) -> bool:
+    """`constructor(private x)`, or `this.x = ...` in a method."""
+    node, parent, above = lineage[:3]
+    if not any(outer.type == "method_definition" for outer in lineage):
+        return False
+    if parent.type in ("required_parameter", "optional_parameter"):
+        modifiers = {"accessibility_modifier", "readonly"}
+        return is_field(parent, "pattern", node) and any(
+            c.type in modifiers for c in parent.children
+        )
+    return (
+        above.type == "assignment_expression"
+        and is_field(above, "left", parent)
+        and document.source(parent.child_by_field_name("object")) == "this"
+    )
+
+
+def _is_private(document: Document, name: Node, declaration: Node) -> bool:
+    return name.type == "private_property_identifier" or any(
+        child.type == "accessibility_modifier" and document.source(child) == "private"
+        for child in declaration.children
+    )
+
+
+def _is_exported_later(document: Document, name: str) -> bool:
+    """Also true without module syntax, where the compiler hides nothing."""
+    return not _MODULE_SYNTAX.search(document.text) or any(
+        lineage[1].type in ("export_specifier", "export_statement")
+        for _, lineage in document.occurrences(name)
+    )
+
+
+def is_global(text: bytes) -> bool:
+    is_script = (
+        not _MODULE_SYNTAX.search(text) and b"require(" not in text and b"exports" not in text
+    )
+    return is_script or b"declare global" in text or b"declare module" in text
+
+
+def may_declare(text: bytes, word: str) -> bool:
+    name = re.escape(word.encode())
+    keyword = rb"(?:function\s*\*?|class|interface|type|enum|namespace|const|let|var)"
+    return re.search(rb"%s\s+%s|%s\s*[=:(<?!;,}]" % (keyword, name, name), text) is not None
+
+
+def sealed_body(document: Document, start: int, end: int) -> int | None:
+    for node in reversed(document.at(start)):
+        body = node.child_by_field_name("body") if node.type in FUNCTIONS else None
+        if body and body.start_byte < start and end < body.end_byte and not node.has_error:
+            if node.child_by_field_name("return_type"):
+                return node.start_byte
+    return None

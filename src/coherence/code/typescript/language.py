@@ -1,0 +1,84 @@
+"""TypeScript and JavaScript as a `Language`."""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+import tree_sitter_typescript
+
+from coherence.code.document import Document, grammar
+from coherence.code.model import ANY_MODULE, DEFAULT
+from coherence.code.typescript import declarations, mentions
+from coherence.code.typescript.layout import TypeScriptLayout
+from coherence.code.typescript.projects import SUFFIXES
+
+_DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
+_ESCAPE = re.compile(r"\\u(?:([0-9a-fA-F]{4})|\{([0-9a-fA-F]{1,5})\})")
+_ESCAPED_NAME = re.compile(
+    rb"(?<![\w$])[\w$]*(?:\\u(?:[0-9a-fA-F]{4}|\{[0-9a-fA-F]{1,5}\})[\w$]*)+"
+)
+_SPECIFIER = re.compile(rb"""(?:from|import|require)[\s(]*(?:/\*.*?\*/\s*)?["'`]([^"'`\n]+)""")
+_PATH_STRING = re.compile(rb"""["'`]([.@#~][^"'`\s]+)["'`]""")
+_INDIRECT = re.compile(rb"createRequire|(?:require|import)\(\s*\w")
+_COMMON = """add apply at bind call catch clear close concat delete emit entries every fill filter
+find finally flat forEach get has includes indexOf join keys length map match name next on pop push
+reduce replace set shift size slice some sort splice split test then toString trim value values"""
+
+
+class TypeScript:
+    name = "typescript"
+    support: tuple[str, ...] = (*_DECLARATION_FILES, "package.json", "config.json")
+    wildcard_spellings: tuple[str, ...] = ("export *", "export*", "export type *")
+    common_members = frozenset(_COMMON.split())
+    # Not exported (four wordings), private, and a private identifier.
+    refusal_codes = frozenset({2305, 2459, 2614, 2724, 2341, 18013, 18016})
+
+    mentions = staticmethod(mentions.mentions)
+    may_declare = staticmethod(declarations.may_declare)
+    sealed_body = staticmethod(declarations.sealed_body)
+    is_global = staticmethod(declarations.is_global)
+    declarations = staticmethod(declarations.declarations)
+    layout = staticmethod(TypeScriptLayout)
+
+    def is_source(self, path: str) -> bool:
+        return path.endswith(SUFFIXES) and not path.endswith(_DECLARATION_FILES)
+
+    def decode(self, raw: bytes) -> bytes:
+        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return raw.decode("utf-16").encode()
+        return raw.removeprefix(codecs.BOM_UTF8)
+
+    def spellings(self, text: bytes) -> dict[bytes, str]:
+        escaped = _ESCAPED_NAME.findall(text) if b"\\u00" in text or b"\\u{" in text else []
+        names = {
+            raw: _ESCAPE.sub(lambda m: chr(int(m[1] or m[2], 16)), raw.decode()) for raw in escaped
+        }
+        return {raw: name for raw, name in names.items() if name.replace("$", "_").isidentifier()}
+
+    def parse(self, path: str, text: bytes) -> Document:
+        # Only plain TypeScript has `<T>value`, which excludes JSX.
+        has_jsx = not path.endswith((".ts", ".mts", ".cts"))
+        load = (
+            tree_sitter_typescript.language_tsx
+            if has_jsx
+            else tree_sitter_typescript.language_typescript
+        )
+        return Document(path, text, grammar(load), self.spellings(text))
+
+    def specifiers(self, text: bytes) -> Iterator[str]:
+        found = _SPECIFIER.findall(text)
+        if _INDIRECT.search(text):
+            found += _PATH_STRING.findall(text)
+        return (specifier.decode(errors="replace") for specifier in set(found))
+
+    def module_word(self, path: str) -> str:
+        return ANY_MODULE
+
+    def names_module(self, text: bytes, path: str) -> bool:
+        return False
+
+    def computed_access(self, path: str) -> tuple[str, ...]:
+        return ()
+
+    def offers_to_wildcard(self, document: Document, name: str) -> bool:
+        return name != DEFAULT
