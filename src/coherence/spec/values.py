@@ -23,7 +23,7 @@ def squeezed(text: str) -> str:
 def bare(value: str) -> str:
     """Without backticks, quotation marks and closing punctuation."""
     text = value.replace("`", "").strip().rstrip(",; ")
-    if not text.endswith("..") and text != ".":
+    if not f" {text}".endswith(("..", " .")):  # There the dot is a folder.
         text = text.removesuffix(".")
     return text.strip("\"'“”\u2018\u2019 ")
 

@@ -1,0 +1,83 @@
+"""`coherence scaffold`: drafts for a person or an agent to fill in."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from coherence.adoption.scaffold import Draft, add_to_spec, draft_invariant, scaffold_component
+from coherence.cli.common import project_root
+from coherence.model.problems import InputError
+from coherence.model.quoting import quoted
+from coherence.spec.checklist import KINDS, shapes_for
+
+
+@click.group()
+def scaffold() -> None:
+    """Draft a component's spec, or an invariant."""
+
+
+@scaffold.command()
+@click.argument("folder")
+@click.argument("intent")
+def component(folder: str, intent: str) -> None:
+    """Write a spec for FOLDER. INTENT says what the component is for."""
+    root = project_root()
+    file = scaffold_component(root, _project_folder(root, folder), intent)
+    click.echo(f"Wrote {file}. Add a rule to it with `coherence scaffold invariant`.")
+
+
+@scaffold.command()
+@click.argument("folder")
+@click.argument("sentence")
+@click.option("--name", help="A short name. Default: the sentence's first words.")
+@click.option("--kinds", help=f"A comma list, or none. The kinds: {', '.join(KINDS)}.")
+@click.option("--chokepoint", is_flag=True, help="Enforce it by a chokepoint (default).")
+@click.option("--totality-oracle", is_flag=True, help="Enforce it by a test over a whole set.")
+@click.option("--crossing", help='The trust levels that it separates, as "from -> to".')
+@click.option("--write", is_flag=True, help="Add the bullet to the spec instead of printing it.")
+def invariant(
+    folder: str,
+    sentence: str,
+    name: str | None,
+    kinds: str | None,
+    chokepoint: bool,
+    totality_oracle: bool,
+    crossing: str | None,
+    write: bool,
+) -> None:
+    """Draft a bullet for the spec in FOLDER. SENTENCE says what must always hold."""
+    root = project_root()
+    draft = Draft(sentence, name, kinds, crossing, chokepoint, totality_oracle)
+    bullet = draft_invariant(root, _project_folder(root, folder), draft)
+    if write:
+        line = add_to_spec(root, bullet)
+        click.echo(
+            f"Added at {bullet.file}:{line}. Fill in each <placeholder>, then `coherence run`."
+        )
+    else:
+        click.echo(bullet.text, nl=False)
+    # On stderr, so that the bullet alone can be piped.
+    for hint in _hints(bullet.kinds):
+        click.echo(hint, err=True)
+
+
+def _hints(kinds: list[str]) -> Iterator[str]:
+    if not kinds:
+        yield "\nIts kinds are those that fit the code it guards:"
+        yield from (f"  {kind}: {meaning}" for kind, meaning in KINDS.items())
+    elif shapes := shapes_for(kinds):
+        yield "\nFor each shape, name the invariant that ensures it, or say why none is needed:"
+        yield from (f"  {shape.name}: {shape.sentence}" for shape in shapes)
+
+
+def _project_folder(root: Path, given: str) -> str:
+    """From the working folder, as a shell completes it, unless it exists only from the root."""
+    places = [Path(given), root / given]
+    folder = Path(os.path.realpath(next(filter(os.path.exists, places), places[0])))
+    if not folder.is_relative_to(root):
+        raise InputError(f"{quoted(given)} is outside the project at {root}.")
+    if folder.is_file():
+        raise InputError(f"{quoted(given)} is a file. Name the component's folder.")
+    return folder.relative_to(root).as_posix()

@@ -1,0 +1,102 @@
+"""`coherence spec`: what the specs declare, and what is wrong with them."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import click
+from msgspec.structs import asdict
+
+from coherence.cli.common import json_option, print_json, project_root, root_argument
+from coherence.model.quoting import counted, one_line
+from coherence.spec.model import Invariant
+from coherence.spec.review import Review, review_specs
+from coherence.spec.states import Latest, is_failing, lacks, state_of, unanswered_shapes
+
+
+@click.command()
+@root_argument
+@click.option("--check", is_flag=True, help="List each bullet's state and each problem (default).")
+@json_option
+def spec(root: str | None, check: bool, as_json: bool) -> None:
+    """Read the specs and the config. Exit 1 if they have problems."""
+    review = review_specs(project_root(root), _declared_names)
+    if as_json:
+        print_json(_as_json(review))
+    else:
+        click.echo("\n".join(_as_lines(review)))
+    if review.problems:
+        raise SystemExit(1)
+
+
+def _declared_names(path: str, text: bytes) -> set[str]:
+    from coherence.code.languages import declared_names  # Only entrances need the parsers.
+
+    return declared_names(path, text)
+
+
+def _as_json(review: Review) -> dict[str, object]:
+    specs = review.specs
+    return {
+        "name": review.name,
+        "components": specs.components,
+        "trustLevels": specs.trust_levels,
+        "entrances": specs.entrances,
+        "invariants": [_invariant_as_json(each, review.latest) for each in specs.invariants],
+        "unfilled": specs.unfilled,
+        "problems": review.problems,
+        "damage": review.damage,
+        "withoutEffect": review.without_effect,
+    }
+
+
+def _invariant_as_json(invariant: Invariant, latest: Latest) -> dict[str, object]:
+    return {
+        **asdict(invariant),
+        "state": state_of(invariant, latest),
+        "lacks": lacks(invariant, latest),
+        "unanswered": unanswered_shapes(invariant),
+    }
+
+
+def _as_lines(review: Review) -> Iterator[str]:
+    file = None
+    for invariant in review.specs.invariants:
+        if invariant.file != file:
+            yield one_line(file := invariant.file)
+        yield f"  {one_line(invariant.name)}: {_standing(invariant, review.latest)}"
+    for value in review.specs.unfilled:
+        yield one_line(f"{value.file}:{value.line}: {value.key} still holds a <placeholder>.")
+    yield from map(str, (*review.damage, *review.problems))
+    if review.without_effect:
+        yield f"Read, but not acted on by this version: {', '.join(review.without_effect)}"
+    yield _summary(review)
+
+
+def _standing(invariant: Invariant, latest: Latest) -> str:
+    hints = {
+        "refutation": " (`coherence run` supplies it)"
+        if invariant.forms == ("chokepoint",)
+        else "",
+        "checklist": f" ({', '.join(unanswered_shapes(invariant))})",
+    }
+    owed = [part + hints.get(part, "") for part in lacks(invariant, latest)]
+    notes = [
+        state_of(invariant, latest),
+        "its last check failed" if is_failing(invariant, latest) else "",
+        f"lacks {', '.join(owed)}" if owed else "",
+        "" if invariant.because else "has no `because:`",
+    ]
+    return "; ".join(note for note in notes if note)
+
+
+def _summary(review: Review) -> str:
+    specs = review.specs
+    if not specs.components and not review.problems:
+        return 'No specs yet. Begin with: coherence scaffold component . "<what it is for>"'
+    states = Counter(state_of(invariant, review.latest) for invariant in specs.invariants)
+    counts = [
+        counted(len(specs.components), "component"),
+        *(counted(number, state) for state, number in sorted(states.items())),
+        counted(len(review.problems), "problem") if review.problems else "no problems",
+    ]
+    return ", ".join(counts) + "."
