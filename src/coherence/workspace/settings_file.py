@@ -17,6 +17,7 @@ Key = tuple[str | int, ...]  # The way from the top of the document to a value.
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s"\[\]{},:]+')
 _INVALID: Any = object()
+_CONTAINERS: dict[type, str] = {list: "a list", dict: "an object"}
 _WORDS: dict[type[inspect.Type], str] = {
     inspect.StrType: "text in double quotes",
     inspect.BoolType: "true or false, without quotes",
@@ -83,7 +84,7 @@ class SettingsFile:
             if _accepts(option, value):
                 return value
         subject = quoted(".".join(p for p in key if isinstance(p, str))) if key else "The file"
-        shown = quoted(json.dumps(value, ensure_ascii=False), 60)
+        shown = _CONTAINERS.get(type(value)) or quoted(json.dumps(value, ensure_ascii=False), 60)
         self.report(key, f"{subject} cannot hold {shown}.", _advice(value, options))
         return _INVALID
 
@@ -125,7 +126,7 @@ def _advice(value: Any, options: tuple[inspect.Type, ...]) -> str:
     choices = [str(v) for o in options if isinstance(o, inspect.LiteralType) for v in o.values]
     forms = [f'"{choice}"' for choice in choices]
     forms += [_WORDS[type(option)] for option in options if type(option) in _WORDS]
-    return suggest(str(value), choices, f"Write {' or '.join(forms)}.")
+    return suggest(value if isinstance(value, str) else "", choices, f"Write {' or '.join(forms)}.")
 
 
 def _folded(key: Key) -> Key:
