@@ -104,4 +104,5 @@ CLAUDE = Host(
     settings=".claude/settings.json",
     local_settings=".claude/settings.local.json",
     settings_reach_subfolders=False,
+    start_folder="${CLAUDE_PROJECT_DIR:-$PWD}",
 )

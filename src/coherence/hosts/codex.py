@@ -21,4 +21,6 @@ CODEX = Host(
     events=EVENTS,
     tools={"Bash": read_shell, "apply_patch": _apply_patch},
     settings=".codex/hooks.json",
+    uses_login_shell=True,
+    after_install="Start Codex here, trust the project, then trust the hooks with /hooks.",
 )

@@ -1,15 +1,15 @@
 """What Coherence must know about an agent host."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from coherence.hosts import wire
 from coherence.model.events import Event, Moment
 from coherence.model.findings import Reply
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Host:
+class Host(Struct, frozen=True, kw_only=True):
     """A host that speaks the hook format in `wire`. One that differs overrides the methods."""
 
     name: str
@@ -19,6 +19,9 @@ class Host:
     settings: str  # The file that a team commits, relative to the top of the worktree.
     local_settings: str | None = None  # The file for one person, where the host has one.
     settings_reach_subfolders: bool = True  # Whether `settings` loads when started below the top.
+    start_folder: str = "$PWD"  # A shell word for the folder that the host was started in.
+    uses_login_shell: bool = False  # Whether hooks run in the user's shell, which may be fish.
+    after_install: str = ""  # What a person must still do before the hooks run.
 
     def read(self, payload: bytes) -> Event | None:
         """None for an event that Coherence does not handle."""

@@ -1,7 +1,8 @@
 """Applies the hunks of one `apply_patch` update, matching as loosely as Codex does."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
@@ -19,16 +20,14 @@ _COMPARISONS: tuple[Callable[[str], str], ...] = (
 )
 
 
-@dataclass(slots=True)
-class _Hunk:
+class _Hunk(Struct):
     anchor: str = ""  # The text after `@@`: a line somewhere above the hunk.
-    old: list[str] = field(default_factory=list)
-    new: list[str] = field(default_factory=list)
+    old: list[str] = []
+    new: list[str | int] = []  # A number is a line of `old`, kept as the file spells it.
     at_end: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class _Splice:
+class _Splice(Struct, frozen=True):
     start: int
     end: int
     lines: list[str]
@@ -41,7 +40,8 @@ def apply_hunks(body: list[str], text: str) -> str | None:
     splices = _locate_each(hunks, lines) if hunks else None
     if splices is None:
         return None
-    for splice in reversed(sorted(splices, key=lambda splice: splice.start)):  # noqa: C413
+    splices.sort(key=lambda splice: splice.start)
+    for splice in reversed(splices):
         lines[splice.start : splice.end] = splice.lines
     if lines and lines[-1]:
         lines.append("")
@@ -58,11 +58,15 @@ def _parse(body: list[str]) -> list[_Hunk] | None:
         elif line[:1] not in " +-":
             return None
         elif not hunks[-1].at_end:
-            if not line.startswith("+"):
-                hunks[-1].old.append(line[1:])
-            if not line.startswith("-"):
-                hunks[-1].new.append(line[1:])
+            _add_line(hunks[-1], line[:1], line[1:])
     return [hunk for hunk in hunks if hunk.anchor or hunk.old or hunk.new]
+
+
+def _add_line(hunk: _Hunk, mark: str, text: str) -> None:
+    if mark != "-":
+        hunk.new.append(text if mark == "+" else len(hunk.old))
+    if mark != "+":
+        hunk.old.append(text)
 
 
 def _locate_each(hunks: list[_Hunk], lines: list[str]) -> list[_Splice] | None:
@@ -82,15 +86,18 @@ def _locate_each(hunks: list[_Hunk], lines: list[str]) -> list[_Splice] | None:
 
 
 def _locate(hunk: _Hunk, lines: list[str], position: int) -> _Splice | None:
-    old, new = hunk.old, hunk.new
-    if not old:  # Lines with no context go to the end of the file, whatever the anchor.
-        end = len(lines) - (lines[-1:] == [""])
-        return _Splice(end, end, new)
-    start = _find(old, lines, position, hunk.at_end)
+    old = hunk.old
+    # Lines with no context go to the end of the file, whatever the anchor.
+    end_of_file = len(lines) - (lines[-1:] == [""])
+    start = _find(old, lines, position, hunk.at_end) if old else end_of_file
     if start is None and not old[-1]:  # A closing blank line may stand for the last line break.
-        old, new = old[:-1], new[:-1] if new[-1:] == [""] else new
+        old = old[:-1]
         start = _find(old, lines, position, hunk.at_end)
-    return None if start is None else _Splice(start, start + len(old), new)
+    if start is None:
+        return None
+    kept = [line for line in hunk.new if line != len(old)]
+    new = [line if isinstance(line, str) else lines[start + line] for line in kept]
+    return _Splice(start, start + len(old), new)
 
 
 def _find(wanted: list[str], lines: list[str], position: int, at_end: bool) -> int | None:

@@ -1,8 +1,9 @@
 """Reads an `apply_patch` envelope as the edits that it proposes."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from functools import partial
+
+from msgspec import Struct
 
 from coherence.hosts.hunks import apply_hunks
 from coherence.hosts.wire import absolute
@@ -14,12 +15,11 @@ _MOVE = "*** Move to: "
 _Propose = Callable[[str], str | None]
 
 
-@dataclass(slots=True)
-class _Section:
+class _Section(Struct):
     header: str
     path: str
     moved_to: str | None = None
-    body: list[str] = field(default_factory=list)
+    body: list[str] = []
 
 
 def read_patch(patch: str, cwd: str) -> tuple[FileEdit, ...]:

@@ -1,0 +1,54 @@
+# Each target sets up what it needs. The machine must have Python 3.11+, git, make and Node.
+
+PYTHON ?= python3
+BIN := .venv/bin
+AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
+
+ENVIRONMENT := .venv/.installed
+AGENTS := .tools/agents/.installed
+
+need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
+
+.PHONY: test test-full demo lint bench tools typescript
+
+test: tools
+	$(BIN)/pytest -n auto -m "not full" $(ARGS)
+
+test-full: tools
+	$(BIN)/pytest -n auto -m full $(ARGS)
+
+demo: typescript
+	@$(BIN)/python examples/demo.py
+
+lint: $(ENVIRONMENT)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+bench: typescript
+	XDG_CACHE_HOME="$(CURDIR)/.tools/cache" $(BIN)/python -m bench $(ARGS)
+
+tools: typescript $(AGENTS)
+
+typescript: $(ENVIRONMENT)
+	$(call need,git,Install it with your system's package manager.)
+	$(call need,npm,Install Node 20 or later.)
+	@XDG_CACHE_HOME="$(CURDIR)/.tools/cache" $(BIN)/python -c \
+		'from coherence.code.typescript.toolchain import fetch; fetch()'
+
+$(ENVIRONMENT): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "Python 3.11 or later is needed. Install it, or name it: make PYTHON=python3.11" >&2; \
+		exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@
+
+# npm may refuse install scripts, so the one that links Claude Code's binary is run by name.
+$(AGENTS): Makefile
+	$(call need,npm,Install Node 20 or later.)
+	@mkdir -p $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
+		--save-exact $(AGENT_PACKAGES)
+	node $(@D)/node_modules/@anthropic-ai/claude-code/install.cjs
+	@touch $@

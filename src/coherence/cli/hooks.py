@@ -1,0 +1,192 @@
+"""`coherence hooks`: wire Coherence into an agent host, and inspect the wiring."""
+
+import sys
+from pathlib import Path
+
+import click
+import msgspec
+
+from coherence.cli.common import json_option, print_json, project_root
+from coherence.cli.pause import pause
+from coherence.doctor.pause import pause_end
+from coherence.doctor.probe import USE_THIS_INSTALLATION, locate_script
+from coherence.hosts import install as installer
+from coherence.hosts.host import Host
+from coherence.hosts.launcher import hook_command, is_custom
+from coherence.hosts.registry import HOSTS
+from coherence.hosts.wiring import Wiring, host_folder, install_hint, read_wiring
+from coherence.model.events import Moment
+from coherence.model.problems import InputError, UnavailableError
+from coherence.model.quoting import one_line
+
+DELIVERS = {
+    Moment.START: "the invariants and their standing; warms the language servers",
+    Moment.SUBAGENT_START: "the invariants and their standing, to the subagent",
+    Moment.PROMPT: "nothing, unless something is left to tell the agent",
+    Moment.BEFORE_TOOL: "with `denyBypass`, the refusal of an edit that adds a bypass",
+    Moment.AFTER_TOOL: "each new bypass, whichever tool wrote it",
+    Moment.STOP: "one hold for a bypass that the agent introduced and left",
+    Moment.SUBAGENT_STOP: "one refusal for a bypass that the subagent introduced and left",
+}
+
+host_option = click.option("--host", type=click.Choice(list(HOSTS), case_sensitive=False))
+local_option = click.option(
+    "--local", is_flag=True, help="Only the settings that you do not share."
+)
+command_option = click.option(
+    "--command", metavar="CMD", help="Run `CMD <host>` instead of seeking coherence-hook."
+)
+check_option = click.option(
+    "--check", is_flag=True, help="Change nothing. Exit 1 if the hooks are missing or have drifted."
+)
+
+
+@click.group(invoke_without_command=True)
+@check_option
+@host_option
+@local_option
+@command_option
+@json_option
+@click.pass_context
+def hooks(
+    context: click.Context,
+    check: bool,
+    host: str | None,
+    local: bool,
+    command: str | None,
+    as_json: bool,
+) -> None:
+    """Install, inspect or pause the hooks that agents call."""
+    if context.invoked_subcommand:
+        if any(context.params.values()):
+            raise InputError(f"Put the options after `{context.invoked_subcommand}`.")
+    elif check:
+        _check(host, local, command, as_json)
+    else:
+        context.invoke(status, host=host, as_json=as_json)
+
+
+@hooks.command()
+@host_option
+@local_option
+@command_option
+@check_option
+@json_option
+def install(host: str | None, local: bool, command: str | None, check: bool, as_json: bool) -> None:
+    """Add Coherence's hooks to a host's settings. Other settings stay as they are."""
+    if check:
+        _check(host, local, command, as_json)
+        return
+    if host is None:
+        raise InputError(f"Name the host: {' or '.join(f'--host {name}' for name in HOSTS)}.")
+    root = project_root()
+    changed = installer.install(HOSTS[host], host_folder(root), local, command)
+    if as_json:
+        print_json({"host": host, "changed": changed})
+    else:
+        _print_installed(HOSTS[host], changed)
+    if command is None:
+        _warn_if_unreachable(HOSTS[host], host_folder(root))
+    _fetch_language_server(root)
+
+
+@hooks.command()
+@host_option
+@local_option
+def uninstall(host: str | None, local: bool) -> None:
+    """Take Coherence's hooks out of one host's settings, or of every host's."""
+    top = host_folder(project_root())
+    names = [name for h in _hosts(host, local) for name in installer.uninstall(h, top, local)]
+    click.echo(f"Removed the hooks from {', '.join(names)}." if names else "No hooks to remove.")
+
+
+@hooks.command()
+@host_option
+@json_option
+def status(host: str | None, as_json: bool) -> None:
+    """Show how each host is wired, and what each event delivers."""
+    root = project_root()
+    wirings = [read_wiring(each, host_folder(root)) for each in _hosts(host)]
+    paused = pause_end(root)
+    if as_json:
+        print_json({"pausedUntil": paused, "hosts": [_status_record(w) for w in wirings]})
+        return
+    if paused:
+        click.echo(f"Paused until {paused}. End it with `coherence pause --resume`.")
+    for wiring in wirings:
+        _print_status(HOSTS[wiring.host], wiring)
+
+
+hooks.add_command(pause)
+
+
+def _hosts(name: str | None, local: bool = False) -> list[Host]:
+    return [HOSTS[name]] if name else [h for h in HOSTS.values() if h.local_settings or not local]
+
+
+def _check(name: str | None, local: bool, custom: str | None, as_json: bool) -> None:
+    top = host_folder(project_root())
+    problems, installed = [], False
+    for host in _hosts(name, local):
+        wiring = read_wiring(host, top, hook_command(host, custom) if custom else None)
+        installed |= host.local_settings in wiring.files if local else bool(wiring.files)
+        problems += [f"{line} Run {install_hint(host, wiring)}." for line in wiring.drift]
+    if not installed:
+        options = f"--host {name or '<' + '|'.join(HOSTS) + '>'}{' --local' * local}"
+        problems.append(f"The hooks are not installed. Run `coherence hooks install {options}`.")
+    if as_json:
+        print_json({"ok": not problems, "problems": problems})
+    else:
+        click.echo("\n".join(problems) or "The hooks are installed and current.")
+    sys.exit(1 if problems else 0)
+
+
+def _print_installed(host: Host, changed: dict[str, bool]) -> None:
+    for name, did_change in changed.items():
+        audience = "for you alone" if name == host.local_settings else "to commit"
+        click.echo(f"{'Wrote' if did_change else 'Already current:'} {name} ({audience}).")
+    if host.after_install and any(changed.values()):
+        click.echo(host.after_install)
+
+
+def _warn_if_unreachable(host: Host, top: Path) -> None:
+    if locate_script(host, top) is None:
+        click.echo(
+            f"Warning: started in {top}, {host.title} would not find coherence-hook. "
+            f"Put it on PATH, or {USE_THIS_INSTALLATION}.",
+            err=True,
+        )
+
+
+def _fetch_language_server(root: Path) -> None:
+    """A hook never downloads, so this is the moment for it."""
+    from coherence.code.typescript.toolchain import fetch_if_needed
+
+    try:
+        fetch_if_needed(root)
+    except UnavailableError as error:
+        click.echo(f"Warning: TypeScript rules cannot be checked yet. {error}", err=True)
+
+
+def _status_record(wiring: Wiring) -> dict[str, object]:
+    events = [
+        {"name": name, "installed": name in wiring.events, "delivers": DELIVERS[moment]}
+        for name, moment in HOSTS[wiring.host].events.items()
+    ]
+    return msgspec.structs.asdict(wiring) | {"installed": bool(wiring.files), "events": events}
+
+
+def _print_status(host: Host, wiring: Wiring) -> None:
+    hint = install_hint(host, wiring)
+    if wiring.command is None:
+        click.echo(f"{host.title}: not installed. Run {hint}.")
+    else:
+        click.echo(f"{host.title}: installed in {' and '.join(wiring.files)}")
+        if is_custom(wiring.command):
+            click.echo(f"  Runs {one_line(wiring.command)}")
+        for name in wiring.events:
+            click.echo(f"  {name:<20}{DELIVERS[host.events[name]]}")
+        if not wiring.subfolders:
+            click.echo(f"  No hook runs when it is started in a subfolder. Run {hint}.")
+    for line in wiring.drift:
+        click.echo(f"  {line} Run {hint}.")

@@ -1,0 +1,56 @@
+"""Runs every examination. One that fails is itself a symptom, and hides no other."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from coherence.doctor.checks import examine_checks
+from coherence.doctor.claude import examine_claude
+from coherence.doctor.codex import examine_codex
+from coherence.doctor.pause import examine_pause
+from coherence.doctor.probe import examine_command
+from coherence.doctor.symptoms import Symptom
+from coherence.hosts.host import Host
+from coherence.hosts.registry import HOSTS
+from coherence.hosts.wiring import host_folder, install_hint, read_wiring
+from coherence.model.problems import CoherenceError
+
+# Reasons of a host's own to skip hooks that are installed.
+HOST_SWITCHES: dict[str, Callable[[Path], Iterator[Symptom]]] = {
+    "claude": examine_claude,
+    "codex": examine_codex,
+}
+
+
+def examine(root: Path) -> list[Symptom]:
+    symptoms = [s for h in HOSTS.values() for s in _guarded(h.name, _examine_host(h, root))]
+    if not symptoms:
+        fix = f"run `coherence hooks install --host <{'|'.join(HOSTS)}>`."
+        symptoms.append(Symptom("project", "dead", "The hooks are not installed.", fix))
+    for examination in (examine_pause, examine_checks):
+        symptoms += _guarded("project", examination(root))
+    return symptoms
+
+
+def _examine_host(host: Host, root: Path) -> Iterator[Symptom]:
+    top = host_folder(root)
+    wiring = read_wiring(host, top)
+    for line in wiring.drift:
+        yield Symptom(host.name, "dead", line, f"run {install_hint(host, wiring)}.")
+    if wiring.command is None:
+        return
+    yield from examine_command(host, wiring.command, top, root)
+    if not wiring.subfolders:
+        message = (
+            f"No hook runs when {host.title} is started in a subfolder: it then reads only "
+            f"{host.local_settings}, which a clone does not bring."
+        )
+        yield Symptom(host.name, "dead", message, f"run {install_hint(host, wiring)}.")
+    if host.name in HOST_SWITCHES:
+        yield from HOST_SWITCHES[host.name](top)
+
+
+def _guarded(subject: str, symptoms: Iterator[Symptom]) -> Iterator[Symptom]:
+    try:
+        yield from symptoms
+    except (CoherenceError, OSError) as error:
+        yield Symptom(subject, "dead", str(error))

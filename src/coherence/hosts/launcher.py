@@ -1,0 +1,92 @@
+"""The shell command that a host's settings hold, and how to recognise it.
+
+Codex revokes its trust when a command changes, so a release must not alter this text.
+"""
+
+import re
+import shlex
+
+from coherence.hosts.host import Host
+from coherence.model.problems import InputError
+
+_MARK = " # coherence-kit"
+_CUSTOM_MARK = _MARK + " --command"
+
+# Builtins only: this runs around every tool call. It calls `t FOLDER` for each place in turn.
+_SEARCH = (
+    'v(){ t "$1/.venv/bin";t "$1/venv/bin";};'
+    'c=$COHERENCE_HOME;[ "$c" ]&&{ t "$c";t "$c/bin";v "$c";};'
+    # d is the top of the worktree. Outside a repository, folders above s may be a stranger's.
+    's=START;d=$s;until [ -e "$d/.git" ];do case $d in ?*/*)d=${d%/*};;*)d=$s;break;esac;done;'
+    'w(){ r=${s#"$d"};while v "$1$r";[ "$r" ];do r=${r%/*};done;};w "$d";'
+    # The .git file of a linked worktree leads to the main checkout.
+    '[ -f "$d/.git" ]&&{ read -r h g<"$d/.git";[ "${g%%/*}" ]&&g=$d/$g;'
+    'w "${g%/.git/worktrees/*}";};'
+    'set -f;IFS=:;for p in $PATH;do t "$p";done;'
+)
+# In a virtual environment the script is skipped, because older installers make it import `re`.
+_TRY = (
+    't(){ h=$1/coherence-hook;[ -x "$h" ]||return;[ -f "$1/../pyvenv.cfg" ]||SCRIPT;'
+    '[ -x "$1/python" ]&&PYTHON;};'
+)
+_NOT_FOUND = (
+    r'command -p grep -q "hook_event_name\": *\"SessionStart"&&echo "{\"systemMessage\":'
+    r'\"Coherence is not installed, so edits go unchecked. Install coherence-kit.\"}";exit 0'
+)
+
+_WRITTEN_BY_HAND = re.compile(r"""(^|[\s/"'])coherence-hook["']? \w+$""")
+# PostHog Coherence's command ends in `hook <Event>`, as other programs' commands may.
+_POSTHOG = re.compile(
+    r"""(
+        (@posthog/coherence|\bCOHERENCE_HOME|node_modules/\.bin/coherence)(?![\w-]).*
+        | (^|[\s"'$;{]|bin/) coherence (@\S+)? \}?["']?
+        | (^|[\s"'/]) coherence/(src/|dist/)?cli\.[cm]?[jt]s ["']?
+    ) \s+ hook \s+ [A-Z]\w+ \s*$""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def hook_command(host: Host, custom: str | None = None) -> str:
+    """`custom` is a command line that stands in for the search."""
+    if custom is not None:
+        return _custom_command(host, custom.strip())
+    python = f'exec "$1/python" -Ic "from coherence.client import main;main()" {host.name}'
+    script = _search(host, script=f'exec "$h" {host.name}', python=python) + _NOT_FOUND
+    return (f"exec /bin/sh -c {shlex.quote(script)}" if host.uses_login_shell else script) + _MARK
+
+
+def locating_command(host: Host) -> str:
+    """Prints the script that `hook_command` would run, if there is one."""
+    report = '{ printf %s "$h";exit;}'
+    return _search(host, script=report, python=report)
+
+
+def _search(host: Host, script: str, python: str) -> str:
+    attempt = _TRY.replace("SCRIPT", script).replace("PYTHON", python)
+    return attempt + _SEARCH.replace("START", host.start_folder)
+
+
+def _custom_command(host: Host, custom: str) -> str:
+    try:
+        words = shlex.split(custom, comments=True)
+    except ValueError as error:
+        raise InputError(f"--command is not a shell command: {error}.") from error
+    if not words:
+        raise InputError("--command is empty. Give a command such as `uv run coherence-hook`.")
+    return (custom if words[-1] == host.name else f"{custom} {host.name}") + _CUSTOM_MARK
+
+
+def without_mark(custom: str) -> str:
+    return custom.removesuffix(_CUSTOM_MARK)
+
+
+def is_ours(command: str) -> bool:
+    return command.endswith(_MARK) or is_custom(command)
+
+
+def is_custom(command: str) -> bool:
+    return command.endswith(_CUSTOM_MARK) or bool(_WRITTEN_BY_HAND.search(command))
+
+
+def is_posthogs(command: str) -> bool:
+    return not is_ours(command) and bool(_POSTHOG.search(command))

@@ -1,0 +1,110 @@
+"""Changes one value in a JSON text and leaves every other byte as it is."""
+
+import json
+import re
+from typing import Any
+
+from msgspec import Struct
+
+Address = tuple[str | int, ...]
+
+_GAP = re.compile(r"[\ufeff \t\r\n]*")
+_INDENT = re.compile(r"\n([ \t]+)\S")
+_DECODER = json.JSONDecoder()
+
+
+class _Item(Struct, frozen=True):
+    key: str | int
+    start: int  # Of the key, in an object.
+    value_start: int
+    end: int
+
+
+class JsonText:
+    """A valid JSON document. `remove` undoes `append`, except for the space inside `{ }`."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._line_break = "\r\n" if "\r\n" in text else "\n"
+        indent = _INDENT.search(text)
+        self._unit = indent[1] if indent else "  "
+        self._one_line = "\n" not in text.strip() and bool(self.value())
+
+    def value(self, address: Address = ()) -> Any:
+        return json.loads(self.source(address))
+
+    def source(self, address: Address) -> str:
+        item = self._find(address)
+        return self.text[item.value_start : item.end]
+
+    def set_source(self, address: Address, source: str) -> None:
+        item = self._find(address)
+        self._splice(item.value_start, item.end, source)
+
+    def replace(self, address: Address, value: object) -> None:
+        self.set_source(address, self._render(value, self._margin(self._find(address).start)))
+
+    def append(self, address: Address, value: object, key: str | None = None) -> None:
+        container = self._find(address)
+        label = "" if key is None else json.dumps(key) + ": "
+        if items := self._items(container):
+            before = self.text[: items[-1].start]
+            gap = before[len(before.rstrip()) :]
+            rendered = self._render(value, self._margin(len(before)))
+            self._splice(items[-1].end, items[-1].end, f",{gap}{label}{rendered}")
+        else:
+            outer = self._margin(container.start)
+            inner = outer and outer + self._unit
+            content = f"{inner}{label}{self._render(value, inner)}{outer}"
+            self._splice(container.value_start + 1, container.end - 1, content)
+
+    def remove(self, address: Address) -> None:
+        container = self._find(address[:-1])
+        items = self._items(container)
+        index = items.index(self._find(address))
+        if index > 0:
+            self._splice(items[index - 1].end, items[index].end, "")
+        elif len(items) > 1:
+            self._splice(items[0].start, items[1].start, "")
+        else:
+            self._splice(container.value_start + 1, container.end - 1, "")
+
+    def _find(self, address: Address) -> _Item:
+        start = self._skip(0)
+        item = _Item("", start, start, self._end_of(start))
+        for key in address:
+            # Of two equal keys, hosts read the last.
+            item = {child.key: child for child in self._items(item)}[key]
+        return item
+
+    def _items(self, container: _Item) -> list[_Item]:
+        items: list[_Item] = []
+        position = self._skip(container.value_start + 1)
+        while position < container.end - 1:
+            key: str | int = len(items)
+            value_start = position
+            if self.text[container.value_start] == "{":
+                key, key_end = _DECODER.raw_decode(self.text, position)
+                value_start = self._skip(self._skip(key_end) + 1)
+            items.append(_Item(key, position, value_start, self._end_of(value_start)))
+            position = self._skip(self._skip(items[-1].end) + 1)
+        return items
+
+    def _skip(self, position: int) -> int:
+        gap = _GAP.match(self.text, position)
+        return gap.end() if gap else position
+
+    def _end_of(self, start: int) -> int:
+        return _DECODER.raw_decode(self.text, start)[1]
+
+    def _margin(self, position: int) -> str:
+        """The line break and indentation of the line at `position`; nothing in a one-line file."""
+        line = self.text[:position].rpartition("\n")[2]
+        indent = line[: len(line) - len(line.lstrip(" \t"))]
+        return "" if self._one_line else self._line_break + indent
+
+    def _render(self, value: object, margin: str) -> str:
+        return json.dumps(value, indent=self._unit if margin else None).replace("\n", margin)
+
+    def _splice(self, start: int, end: int, replacement: str) -> None:
+        self.text = self.text[:start] + replacement + self.text[end:]

@@ -1,0 +1,83 @@
+"""A model server that plays a script and keeps every request."""
+
+import json
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from threading import Thread
+
+from support.agents.steps import Delegate, Say
+
+
+class Conversation:
+    """One agent's or subagent's side of a script."""
+
+    def __init__(self, moves):
+        self.moves = iter(moves)
+        self.requests = []  # The text of each, oldest first. Each repeats the history.
+
+    def heard(self, *phrases):
+        """The index of the first request that holds every phrase, or None."""
+        found = (n for n, text in enumerate(self.requests) if all(p in text for p in phrases))
+        return next(found, None)
+
+
+class ScriptedModel:
+    def __init__(self, agent, prompt, steps):
+        self.agent = agent
+        self.conversations = {}  # By prompt, each parent before its subagents.
+        self._ids = count(1)
+        self._add(prompt, steps)
+
+    def _add(self, prompt, steps):
+        moves = [move for step in steps for move in self.agent.moves(step)]
+        self.conversations[prompt] = Conversation(moves)
+        for step in steps:
+            if isinstance(step, Delegate):
+                self._add(step.prompt, step.steps)
+
+    def answer(self, request):
+        text = "\n".join(strings_in(self.agent.history(request)))
+        conversation = next((c for p, c in self.conversations.items() if p in text), None)
+        move = Say()
+        if conversation:
+            conversation.requests.append(text)
+            move = next(conversation.moves, move)
+        return self.agent.stream(move, next(self._ids))
+
+    @contextmanager
+    def serving(self, listener):
+        server = ThreadingHTTPServer(listener.getsockname(), _Handler, bind_and_activate=False)
+        server.socket.close()
+        server.socket, server.model = listener, self
+        Thread(target=server.serve_forever, args=(0.02,)).start()
+        try:
+            yield
+        finally:
+            server.shutdown()
+            server.server_close()
+
+
+def strings_in(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(item)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path.partition("?")[0] != self.server.model.agent.endpoint:
+            self.send_error(404)
+            return
+        events = self.server.model.answer(json.loads(body))
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in events:
+            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, format, *args):
+        pass

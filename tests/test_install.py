@@ -1,0 +1,121 @@
+"""Installed outside the checkout, in each of the usual ways, the hook catches a bypass."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support.project import BIN, Project
+from support.shop import (
+    CHECKOUT,
+    ORIGIN_CHECK_MESSAGE,
+    SESSION_CHECK_MESSAGE,
+    SKIP_THE_ORIGIN_CHECK,
+    SKIP_THE_SESSION_CHECK,
+    copy_shop,
+)
+from support.wiring import call_hook, installed_command, system_tools
+
+# Captured on import, before each test loses its environment: installers need the machine's
+# index, proxy and certificate settings, which may also be in files in the real home.
+INSTALLER_SETTINGS = {
+    name: value
+    for name, value in os.environ.items()
+    if name in {"HOME", "PATH", "XDG_CONFIG_HOME", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}
+    or name.startswith(("PIP_", "UV_", "SSL_"))
+    or name.lower().endswith("_proxy")
+} | {
+    "PIP_CACHE_DIR": str(CHECKOUT / ".tools/cache/pip"),
+    "UV_CACHE_DIR": str(CHECKOUT / ".tools/cache/uv"),
+}
+UV = BIN / "uv"
+
+
+def installer(*command, **variables):
+    done = subprocess.run(
+        command, env=INSTALLER_SETTINGS | variables, capture_output=True, text=True, timeout=600
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def pins(folder):
+    """A copy, because uv splits the path of a constraints file at its spaces."""
+    return ["--constraint", shutil.copy(CHECKOUT / "constraints.txt", folder)]
+
+
+def source_repository(folder):
+    """The working tree's sources, so that what is not committed yet is tested too."""
+    shutil.copytree(CHECKOUT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(CHECKOUT / name, folder)
+    return Project(folder).commit().root
+
+
+def wheel(scratch):
+    source = source_repository(scratch / "source")
+    installer(UV, "build", "--wheel", "--python", sys.executable, source)
+    return str(next(source.glob("dist/*.whl")))
+
+
+def git_url(scratch):
+    return "git+" + source_repository(scratch / "source").as_uri()
+
+
+def as_a_tool(package, shop, scratch):
+    folders = {"UV_TOOL_DIR": scratch / "my tools", "UV_TOOL_BIN_DIR": scratch / "my bin"}
+    installer(UV, "tool", "install", "--python", sys.executable, *pins(scratch), package, **folders)
+    os.environ["PATH"] += f"{os.pathsep}{scratch / 'my bin'}"
+    return scratch / "my bin"
+
+
+def with_uv_in_the_project(package, shop, scratch):
+    installer(UV, "venv", "--python", sys.executable, shop.root / ".venv")
+    python = shop.root / ".venv/bin/python"
+    installer(UV, "pip", "install", "--python", python, *pins(scratch), package)
+    return python.parent
+
+
+def with_pip_in_the_project(package, shop, scratch):
+    installer(sys.executable, "-m", "venv", shop.root / ".venv")
+    python = shop.root / ".venv/bin/python"
+    installer(python, "-m", "pip", "install", *pins(scratch), package)
+    return python.parent
+
+
+def told_after(project, edit):
+    command, path = installed_command(project), project.root / edit.path
+    change = {"file_path": str(path), "old_string": edit.old, "new_string": edit.new}
+    call = {"tool_name": "Edit", "tool_input": change, "tool_use_id": edit.path}
+    call_hook(command, project.root, "PreToolUse", **call)
+    path.write_text(path.read_text().replace(edit.old, edit.new))
+    return call_hook(command, project.root, "PostToolUse", **call)
+
+
+@pytest.mark.parametrize(
+    ("package", "install"),
+    [
+        (wheel, as_a_tool),
+        (git_url, with_uv_in_the_project),
+        pytest.param(git_url, as_a_tool, marks=pytest.mark.full),
+        pytest.param(wheel, with_uv_in_the_project, marks=pytest.mark.full),
+        pytest.param(wheel, with_pip_in_the_project, marks=pytest.mark.full),
+        pytest.param(git_url, with_pip_in_the_project, marks=pytest.mark.full),
+    ],
+)
+def test_the_installed_hook_catches_a_bypass(tmp_path, monkeypatch, package, install):
+    shop = copy_shop(tmp_path / "the shop")
+    monkeypatch.setenv("PATH", str(system_tools()))
+    coherence = install(package(tmp_path), shop, tmp_path) / "coherence"
+    for arguments in (["hooks", "install", "--host", "claude"], ["doctor"]):
+        subprocess.run([coherence, *arguments], cwd=shop.root, check=True)
+    shop.commit().git("worktree", "add", "-qd", "../linked shop")
+
+    for project in (shop, Project(tmp_path / "linked shop", init=False)):
+        assert "orders need a session" in call_hook(installed_command(project), project.root)
+        for edit, message in [
+            (SKIP_THE_SESSION_CHECK, SESSION_CHECK_MESSAGE),
+            (SKIP_THE_ORIGIN_CHECK, ORIGIN_CHECK_MESSAGE),
+        ]:
+            told = told_after(project, edit)
+            assert all(phrase in told for phrase in message), told
