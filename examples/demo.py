@@ -67,7 +67,7 @@ def show_a_bypass(shop: Path) -> None:
 def show_the_repair(shop: Path) -> None:
     heading("5. It goes back through the chokepoint, and may stop.")
     edit(shop, UNCHECKED, CHECKED)
-    if send(shop, "Stop", stop_hook_active=True):
+    if send(shop, "Stop", stop_hook_active=False):
         sys.exit("The demo failed: the hook still objects.")
     print()
     coherence(shop, "run")

@@ -18,7 +18,7 @@ from support.wiring import install_hooks
 BYPASS = SKIP_THE_SESSION_CHECK
 REPAIR = Edit(BYPASS.path, BYPASS.new, BYPASS.old)
 # With a suffix, -i means the same to GNU's sed and to BSD's.
-SED = "sed -i.bak '10s/.*/    from api.store import order_rows/' api/routes.py"
+SED = "sed -i.bak '9s/.*/    from api.store import order_rows/' api/routes.py"
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ SKIP_THE_SESSION_CHECK = Edit(
     "    from api.store import order_rows\n    orders = order_rows()",
 )
 SESSION_CHECK_MESSAGE = (
-    "api/routes.py:10",
+    "api/routes.py:9",
     "bypass",
     "orders need a session",
     "a query that skips the check shows one customer's orders to another",

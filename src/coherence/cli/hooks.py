@@ -22,7 +22,7 @@ from coherence.model.quoting import one_line
 DELIVERS = {
     Moment.START: "the invariants and their standing; warms the language servers",
     Moment.SUBAGENT_START: "the invariants and their standing, to the subagent",
-    Moment.PROMPT: "nothing, unless something is left to tell the agent",
+    Moment.PROMPT: "nothing at present",
     Moment.BEFORE_TOOL: "with `denyBypass`, the refusal of an edit that adds a bypass",
     Moment.AFTER_TOOL: "each new bypass, whichever tool wrote it",
     Moment.STOP: "one hold for a bypass that the agent introduced and left",

@@ -1,0 +1,38 @@
+"""Whether the specs can be read and their checks can run. Records nothing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from coherence.daemon.calls import request_run
+from coherence.doctor.symptoms import Symptom
+from coherence.enforcement.report import Result
+from coherence.journal.runs import Verdict
+from coherence.model.quoting import counted, one_line, quoted
+from coherence.workspace.config import load_config
+from coherence.workspace.root import CONFIG_NAME
+
+
+def examine_checks(root: Path) -> Iterator[Symptom]:
+    report = request_run(root)
+    for problem in report.problems:
+        message = f"{one_line(problem.file)}:{problem.line}: {problem.message}"
+        yield Symptom("project", "dead", message, problem.fix)
+    yield from (_fault(r) for r in report.results if r.entry.verdict is not Verdict.PASS)
+    if passed := sum(result.entry.verdict is Verdict.PASS for result in report.results):
+        yield Symptom("project", "ok", f"{counted(passed, 'check')} ran and passed.")
+    if not report.results:
+        fix = "declare one with `coherence scaffold invariant`."
+        yield Symptom("project", "warning", "No chokepoint is declared, so none is checked.", fix)
+    if load_config(root)[0].features.chokepoints == "off":
+        message = f"{CONFIG_NAME} turns chokepoints off, so agents hear nothing of them."
+        yield Symptom("project", "warning", message, "remove features.chokepoints.")
+
+
+def _fault(result: Result) -> Symptom:
+    rule = f"{one_line(result.file)}:{result.line}: {quoted(result.entry.name)}"
+    reason = one_line(result.entry.reason, 500)
+    if result.entry.verdict is Verdict.NOT_RUN:
+        fix = "mend that cause, then run `coherence run`."
+        return Symptom("project", "dead", f"{rule} is not run: {reason}", fix)
+    # The check works, so nothing is dead.
+    return Symptom("project", "warning", f"{rule} is broken: {reason}", "see `coherence run`.")
