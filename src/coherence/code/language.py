@@ -1,6 +1,6 @@
 """What a language must tell us. A new language is one package that satisfies these."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Protocol
 
@@ -17,7 +17,7 @@ class Setting(Struct, frozen=True):
 
     root: Path
     files: Collection[str]
-    links: Mapping[str, str]  # Symlink -> the project path that it stands for.
+    spellings: Callable[[str], list[str]]  # A path, and the names that symlinks give it.
     python_environment: str | None
 
 
@@ -36,8 +36,8 @@ class Layout(Protocol):
     def fingerprint(self) -> object:
         """Unequal when names may resolve differently."""
 
-    def depends_on(self, path: str, appeared_or_vanished: bool) -> bool:
-        """Whether a change to this file calls for a new layout."""
+    def depends_on(self, path: str) -> bool:
+        """Whether adding or removing this source file calls for a new layout."""
 
     def keys_of(self, path: str) -> frozenset[str]:
         """The keys by which a module or package can be imported."""
@@ -55,12 +55,14 @@ class Layout(Protocol):
 
 class Language(Protocol):
     name: str
-    support: tuple[str, ...]  # Endings of files that are not source but steer its meaning.
     wildcard_spellings: tuple[str, ...]
     common_members: frozenset[str]  # Names that the language's own types use.
     refusal_codes: frozenset[int]  # The compiler's errors for naming something hidden.
 
     def is_source(self, path: str) -> bool: ...
+
+    def is_support(self, path: str) -> bool:
+        """Whether a file is not source, yet steers what source means."""
 
     def decode(self, raw: bytes) -> bytes:
         """UTF-8, with the offsets that the server counts. Raises ValueError or SyntaxError."""

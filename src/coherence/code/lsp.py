@@ -5,7 +5,7 @@ import select
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
@@ -16,7 +16,7 @@ from coherence.model.quoting import one_line
 
 PATIENCE = 20.0  # Seconds of silence after which a server counts as hung.
 _STOPPED_CHECK = 1.0
-_RETRY_CODES = (-32800, -32801, -32802)  # Cancelled or overtaken by a change.
+_RETRY_CODES = (-32800, -32801, -32802)  # Cancelled, or overtaken by a change.
 CREATED, CHANGED, DELETED = 1, 2, 3
 
 
@@ -35,7 +35,6 @@ class Launch(msgspec.Struct, frozen=True):
     root: str
     options: dict[str, Any]
     overlays: dict[str, str] = {}  # Absolute path -> the text it must see there.
-    stamp: tuple[int, ...] = ()  # Changes when installed dependencies do.
 
 
 class _Message(msgspec.Struct):
@@ -108,6 +107,10 @@ class Server:
         self._process.communicate()
         self._log.close()
 
+    def settle(self) -> None:
+        """Waits for every answer, so that a change cannot reach back to an earlier question."""
+        self._await(lambda: len(self._answers) >= len(self._asked))
+
     def open(self, path: str, text: str) -> None:
         language = _LANGUAGE_IDS.get(os.path.splitext(path)[1], "typescript")
         document = {"uri": uri(path), "languageId": language, "version": 1, "text": text}
@@ -119,6 +122,7 @@ class Server:
     def files_changed(self, changes: Iterable[tuple[str, int]]) -> None:
         events = [{"uri": uri(path), "type": kind} for path, kind in changes]
         self._send(method="workspace/didChangeWatchedFiles", params={"changes": events})
+        self._exchange(0)
 
     def ask_definitions(self, path: str, points: Iterable[tuple[int, int]]) -> list[int]:
         """Returns a ticket per point, for `locations`."""
@@ -179,9 +183,9 @@ class Server:
         body = msgspec.json.encode({"jsonrpc": "2.0", **message})
         self._unsent += b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
 
-    def _wait(self, ticket: int, retries: int = 3) -> Any:
+    def _await(self, done: Callable[[], bool]) -> None:
         deadline = time.monotonic() + PATIENCE
-        while ticket not in self._answers:
+        while not done():
             answered = len(self._answers)
             if not self._exchange(_STOPPED_CHECK) and self._is_stopped():
                 raise ServerError(f"{self.launch.name} was stopped by a signal")
@@ -189,6 +193,9 @@ class Server:
                 deadline = time.monotonic() + PATIENCE
             elif time.monotonic() > deadline:
                 raise ServerError(f"{self.launch.name} gave no answer for {PATIENCE:.0f} seconds")
+
+    def _wait(self, ticket: int, retries: int = 3) -> Any:
+        self._await(lambda: ticket in self._answers)
         answer, request = self._answers.pop(ticket), self._asked.pop(ticket)
         if answer.error is None:
             return answer.result

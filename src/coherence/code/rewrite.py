@@ -12,7 +12,7 @@ class _Edit(Struct, frozen=True):
     start: int
     end: int
     text: bytes
-    probe: tuple[Mention, int] | None  # A mention to ask about at this offset of the text.
+    probe: tuple[int, int] | None  # A mention's offset, and where in the text to ask about it.
 
 
 class Rewrite:
@@ -20,7 +20,7 @@ class Rewrite:
         self._original = text
         self._edits: list[_Edit] = []
         self._placed: list[tuple[_Edit, int]] = []
-        self._probes: dict[Mention, list[int]] = defaultdict(list)
+        self._probes: dict[int, list[int]] = defaultdict(list)
 
     def __bool__(self) -> bool:
         return bool(self._edits)
@@ -36,9 +36,11 @@ class Rewrite:
     def probe(self, mention: Mention, at: int, before: str, name: str, after: str = "") -> None:
         """Inserts text, and has the mention asked about at its `name`."""
         text = (before + name + after).encode()
-        self._add(_Edit(at, at, text, (mention, len(before.encode()))))
+        self._add(_Edit(at, at, text, (mention.offset, len(before.encode()))))
 
     def probe_member(self, mention: Mention, receiver: Node) -> None:
+        if any(edit.probe and edit.probe[0] == mention.offset for edit in self._edits):
+            return
         self._edits.append(_Edit(receiver.start_byte, receiver.start_byte, b"(", None))
         self.probe(mention, receiver.end_byte, ").", mention.word)
 
@@ -58,7 +60,7 @@ class Rewrite:
 
     def offsets(self, mention: Mention) -> list[int]:
         """Where to ask about a mention in the rendered text."""
-        return self._probes.get(mention) or [self.forward(mention.offset)]
+        return self._probes.get(mention.offset) or [self.forward(mention.offset)]
 
     def forward(self, offset: int) -> int:
         moved = offset

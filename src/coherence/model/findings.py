@@ -1,5 +1,6 @@
 """What someone must hear, and the one reply that carries it."""
 
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ class Force(StrEnum):
 
 
 class Finding(Struct, frozen=True):
-    text: str
+    text: str | Callable[[Sequence[str]], str]  # A function is given the keys not yet heard.
     force: Force = Force.NOTE
     once: tuple[str, ...] = ()  # Said only if the actor has not yet heard one of these keys.
 

@@ -77,3 +77,10 @@ def in_main_checkout(root: Path) -> Path:
     if common is None or top is None or common.name != ".git":
         return root
     return common.parent / root.relative_to(top)
+
+
+def committed_text(root: Path, path: str) -> str:
+    """A file as HEAD has it; empty if HEAD does not."""
+    if not is_repository(root):
+        return ""
+    return git(root, "cat-file", "blob", f"HEAD:./{path}", ok=(0, 128)).decode(errors="replace")

@@ -1,6 +1,7 @@
 """The user's private database: what each actor did and was told."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +10,8 @@ from threading import RLock
 from coherence.model.problems import UnavailableError
 from coherence.workspace.folders import state_folder
 
+_KEPT_FOR = 30 * 24 * 3600
+
 # Append a step to change the schema. A released step is never edited.
 MIGRATIONS = (
     """
@@ -16,13 +19,12 @@ MIGRATIONS = (
     CREATE TABLE told (actor TEXT, key TEXT, at REAL NOT NULL, PRIMARY KEY (actor, key));
     CREATE TABLE calls (
         root TEXT, actor TEXT, call TEXT, name TEXT NOT NULL, runs_coherence INTEGER NOT NULL,
-        at REAL NOT NULL, PRIMARY KEY (root, actor, call));
+        mark INTEGER NOT NULL, at REAL NOT NULL, PRIMARY KEY (root, actor, call));
     CREATE TABLE writes (
         root TEXT, version TEXT, actor TEXT NOT NULL, at REAL NOT NULL,
         PRIMARY KEY (root, version));
-    CREATE TABLE marks (root TEXT PRIMARY KEY, settled INTEGER NOT NULL);
     CREATE TABLE rules (
-        root TEXT, rule TEXT, meaning TEXT NOT NULL, verdict TEXT NOT NULL, recorded TEXT NOT NULL,
+        root TEXT, rule TEXT, meaning TEXT NOT NULL, mark INTEGER NOT NULL, verdict TEXT NOT NULL,
         PRIMARY KEY (root, rule));
     CREATE TABLE breaches (
         id INTEGER PRIMARY KEY AUTOINCREMENT, root TEXT NOT NULL, rule TEXT NOT NULL,
@@ -55,6 +57,11 @@ class State:
         with self._lock, self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
+
+    def prune(self) -> None:
+        with self.transaction() as db:
+            for table in ("told", "calls", "writes"):
+                db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))
 
     def close(self) -> None:
         self._db.close()

@@ -20,6 +20,7 @@ LOADERS = re.compile(
     r"(?:\w+\.)*(?:patch(?:\.dict|\.multiple)?|setattr|delattr|import_string|resolve_name|locate"
     r"|import_module|__import__|run_module|modules\.get)"
 )
+_BINDERS = re.compile("parameter|pattern|import|dotted_name|named_expression")
 _MODULE_LOADS = re.compile(rb"import_module|__import__|modules\b")
 
 
@@ -65,9 +66,9 @@ def only_value(document: Document, name: str) -> Node | None:
     for _, (node, parent, *_) in document.occurrences(name):
         if parent.type == "assignment" and is_field(parent, "left", node):
             values.append(parent.child_by_field_name("right"))
-        elif is_field(parent, "left", node) and parent.type != "binary_operator":
-            return None
-        elif re.search("parameter|pattern|import|dotted_name|named_expression", parent.type):
+        elif _BINDERS.search(parent.type) or (
+            is_field(parent, "left", node) and not parent.type.endswith("operator")
+        ):
             return None
     return values[0] if len(values) == 1 else None
 

@@ -16,7 +16,7 @@ from coherence.code.python.layout import SUPPORT, PythonLayout, module_path
 _NON_ASCII_NAME = re.compile(r"\b\w*[^\W\x00-\x7f]\w*")
 # Starts with a literal, which `re` finds many times faster than a line start.
 _IMPORT = re.compile(rb"import(?:[ \t\\]*\(([^)]*)|[ \t*\\]((?:\\\r?\n|[^\n;#])*)|_)")
-_FROM = re.compile(rb"from[ \t]*([.\w \t\x80-\xff]+?)[\s\\]*$")
+_FROM = re.compile(rb"from[ \t]*([.\w \t\x80-\xff]+?)(?:[ \t]|\\\r?\n)*\Z")
 _NAME = re.compile(r"#.*|\bas\s+\w+|([\w.]+)")
 _QUOTED_MODULE = re.compile(rb"""["']([\w.]+)["']""")
 _LOADS = (b"import_module", b"__import__", b"sys.modules", b"import_string")
@@ -24,7 +24,6 @@ _LOADS = (b"import_module", b"__import__", b"sys.modules", b"import_string")
 
 class Python:
     name = "python"
-    support: tuple[str, ...] = SUPPORT
     wildcard_spellings: tuple[str, ...] = ("import *", "import*")
     common_members = frozenset(
         name for kind in (dict, list, set, str, io.TextIOWrapper) for name in dir(kind)
@@ -39,6 +38,9 @@ class Python:
 
     def is_source(self, path: str) -> bool:
         return path.endswith((".py", ".pyi"))
+
+    def is_support(self, path: str) -> bool:
+        return path.rpartition("/")[2] in SUPPORT
 
     def decode(self, raw: bytes) -> bytes:
         if raw.isascii():

@@ -61,20 +61,20 @@ class PythonLayout:
     def fingerprint(self) -> object:
         python = self._environment("")
         installed = python.glob("lib/python*/site-packages") if python else ()
-        return self._roots.ordered, python, [folder.stat().st_mtime_ns for folder in installed]
+        return (
+            self._roots.ordered,
+            self._roots.outranked,
+            python,
+            [folder.stat().st_mtime_ns for folder in installed],
+        )
 
-    def depends_on(self, path: str, appeared_or_vanished: bool) -> bool:
+    def depends_on(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
-        in_package = folder in self._roots.packages and not name.startswith("__init__.")
-        return appeared_or_vanished and (name in MANIFESTS or not in_package)
+        return folder not in self._roots.packages or name.startswith("__init__.")
 
     def keys_of(self, path: str) -> frozenset[str]:
         if path not in self._keys:
-            spellings = [path] + [
-                link + path.removeprefix(target)
-                for link, target in self._setting.links.items()
-                if f"{path}/".startswith(f"{target}/")
-            ]
+            spellings = self._setting.spellings(path)
             self._keys[path] = frozenset(
                 k for p in spellings for k in self._keys_of(module_path(p))
             )
@@ -110,14 +110,13 @@ class PythonLayout:
         if declaration is None:
             return Fake("", f"import {module} as {tag}", f"from {module} import *")
         name, *members = declaration.name.split(".")
-        if path == thing:
-            setup, local = "", name
-        else:
-            setup, local = f"from {module} import {name} as {tag}\n__all__ += ['{tag}']", tag
-        if not members:
-            return Fake(setup, f"def {tag}_use(): return {local}", setup.partition("\n")[0])
-        owner = ".".join([local, *members[:-1]])
-        return Fake(setup, f"def {tag}_use(it: {owner}): return it.{members[-1]}")
+        local = name if path == thing else tag
+        imported = "" if path == thing else f"from {module} import {name} as {tag}"
+        if members:
+            owner = ".".join([local, *members[:-1]])
+            return Fake(imported, f"def {tag}_use(it: {owner}): return it.{members[-1]}")
+        listed = f"__all__ += ['{tag}']" if imported else ""
+        return Fake(listed, f"def {tag}_use(): return {local}", imported)
 
     def _environment(self, scope: str) -> Path | None:
         """The project's own, else its main checkout's, else the one that is active."""

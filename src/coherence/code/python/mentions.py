@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from tree_sitter import Node
@@ -196,7 +197,7 @@ def _scope(lineage: Lineage) -> Node | None:
 
 def _chain(expression: Lineage) -> tuple[int, ...]:
     offsets = []
-    for inner, outer in zip(expression, expression[1:], strict=False):
+    for inner, outer in pairwise(expression):
         if outer.type != "attribute" or not is_field(outer, "object", inner):
             break
         offsets.append(outer.children[-1].start_byte)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -47,7 +48,7 @@ def plain(document: Document, mentions: Collection[Mention], package: str, saved
 
 def _revive(document: Document, lineage: Lineage, rewrite: Rewrite) -> None:
     """Makes whatever keeps control from reaching a node uncertain."""
-    for inner, outer in zip(lineage, lineage[1:], strict=False):
+    for inner, outer in pairwise(lineage):
         for condition in _conditions(document, inner, outer):
             rewrite.wrap(condition, f"({_UNKNOWN} if {_UNKNOWN} else (", "))")
         if outer.type in ("block", "module"):

@@ -44,11 +44,11 @@ class SourceRoots:
         }
         declared = (members & folders) - (self.packages - {""}) | sources
         self.ordered = [*sorted(declared, key=_depth), *sorted(inferred - declared, key=_depth)]
-        self._outranked = self._find_outranked(modules)
+        self.outranked = self._find_outranked(modules)
 
     def member_of(self, path: str) -> str:
         """The member whose own roots must come first for this file; "" where none must."""
-        return next((f for f in folders_above(path) if f in self._outranked), "")
+        return next((f for f in folders_above(path) if f in self.outranked), "")
 
     def for_member(self, member: str) -> list[str]:
         own = [root for root in self.ordered if member and _member(root) == member]

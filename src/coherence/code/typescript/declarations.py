@@ -178,7 +178,7 @@ def may_declare(text: bytes, word: str) -> bool:
 def sealed_body(document: Document, start: int, end: int) -> int | None:
     for node in reversed(document.at(start)):
         body = node.child_by_field_name("body") if node.type in FUNCTIONS else None
-        if body and body.start_byte < start and end < body.end_byte and not node.has_error:
-            if node.child_by_field_name("return_type"):
-                return node.start_byte
+        is_typed = body and not node.has_error and node.child_by_field_name("return_type")
+        if body and is_typed and body.start_byte < start and end < body.end_byte:
+            return node.start_byte
     return None

@@ -53,11 +53,15 @@ def only_value(document: Document, name: str) -> Node | None:
     for _, (node, parent, *_) in document.occurrences(name):
         if parent.type == "variable_declarator" and is_field(parent, "name", node):
             values.append(parent.child_by_field_name("value"))
-        elif is_field(parent, "left", node) and parent.type != "binary_expression":
-            return None
-        elif is_field(parent, "parameter", node) or re.search("parameter|pattern", parent.type):
+        elif _rebinds(parent, node):
             return None
     return values[0] if len(values) == 1 else None
+
+
+def _rebinds(parent: Node, name: Node) -> bool:
+    is_assigned = is_field(parent, "left", name) and parent.type != "binary_expression"
+    is_parameter = is_field(parent, "parameter", name) or "parameter" in parent.type
+    return is_assigned or is_parameter or "pattern" in parent.type
 
 
 def keyed_receiver(document: Document, key: Lineage) -> Node | None:

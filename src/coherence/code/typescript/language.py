@@ -10,7 +10,7 @@ from coherence.code.document import Document, grammar
 from coherence.code.model import ANY_MODULE, DEFAULT
 from coherence.code.typescript import declarations, mentions
 from coherence.code.typescript.layout import TypeScriptLayout
-from coherence.code.typescript.projects import SUFFIXES
+from coherence.code.typescript.projects import CONFIG, SUFFIXES
 
 _DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 _ESCAPE = re.compile(r"\\u(?:([0-9a-fA-F]{4})|\{([0-9a-fA-F]{1,5})\})")
@@ -27,7 +27,6 @@ reduce replace set shift size slice some sort splice split test then toString tr
 
 class TypeScript:
     name = "typescript"
-    support: tuple[str, ...] = (*_DECLARATION_FILES, "package.json", "config.json")
     wildcard_spellings: tuple[str, ...] = ("export *", "export*", "export type *")
     common_members = frozenset(_COMMON.split())
     # Not exported (four wordings), private, and a private identifier.
@@ -42,6 +41,10 @@ class TypeScript:
 
     def is_source(self, path: str) -> bool:
         return path.endswith(SUFFIXES) and not path.endswith(_DECLARATION_FILES)
+
+    def is_support(self, path: str) -> bool:
+        is_config = path.endswith(".json") and "sconfig" in path and bool(CONFIG.search(path))
+        return is_config or path.endswith((*_DECLARATION_FILES, "package.json"))
 
     def decode(self, raw: bytes) -> bytes:
         if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

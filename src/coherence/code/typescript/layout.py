@@ -39,15 +39,11 @@ class TypeScriptLayout:
         installed = self._setting.root / "node_modules"
         return self._overlays, installed.is_dir() and sorted(p.name for p in installed.iterdir())
 
-    def depends_on(self, path: str, appeared_or_vanished: bool) -> bool:
-        return appeared_or_vanished or path.endswith(".json")
+    def depends_on(self, path: str) -> bool:
+        return self._projects.has_workspace or path.endswith(_JAVASCRIPT)
 
     def keys_of(self, path: str) -> frozenset[str]:
-        spellings = [path] + [
-            link + path.removeprefix(target)
-            for link, target in self._setting.links.items()
-            if f"{path}/".startswith(f"{target}/")
-        ]
+        spellings = self._setting.spellings(path)
         stems = {ENDING.sub("", spelling) for spelling in spellings}
         return frozenset(
             stems | {posixpath.dirname(s) for s in stems if posixpath.basename(s) == "index"}

@@ -189,7 +189,7 @@ def _by_key(document: Document, word: str, key: Lineage, offset: int) -> Iterato
 
 
 def _modules(document: Document) -> list[Mention]:
-    found = []
+    found: list[Mention] = []
     for statement in parts(document.root):
         if statement.type in ("import_statement", "export_statement"):
             found += _module_of(document, statement)

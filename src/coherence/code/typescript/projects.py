@@ -37,6 +37,7 @@ class Projects:
         self._by_name.pop("", None)
         self._options = {path: self._inherited(path, ()) for path in self.configs}
         self._workspace = dict(entry for name in self._by_name for entry in self._exports(name))
+        self.has_workspace = len(self._packages) > 1
         self._aliases: dict[str, Aliases] = {}
 
     def aliases_of(self, config: str) -> Aliases:

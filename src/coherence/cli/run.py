@@ -1,0 +1,97 @@
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+from msgspec.structs import asdict
+
+from coherence.cli.common import (
+    agent_option,
+    json_option,
+    print_json,
+    project_root,
+    root_argument,
+    session_option,
+)
+from coherence.cli.run_output import print_report
+from coherence.code.typescript import toolchain
+from coherence.daemon.calls import request_run
+from coherence.enforcement.report import Report
+from coherence.journal.runs import Run, Verdict
+from coherence.journal.stamp import check_session, stamp
+from coherence.journal.store import append_run
+from coherence.lifecycle.caller import identify_caller
+from coherence.model.problems import UnavailableError
+
+
+@click.command()
+@root_argument
+@click.option("--invariant", "names", multiple=True, help="Check only this one. Repeatable.")
+@click.option("--status", is_flag=True, help="Show the recorded verdicts and check nothing.")
+@click.option(
+    "--no-record", is_flag=True, help="Write nothing to the project: for CI and pre-commit."
+)
+@click.option("--no-server", is_flag=True, help="Check in this process and leave no daemon.")
+@json_option
+@session_option
+@agent_option
+def run(
+    root: str | None,
+    names: tuple[str, ...],
+    status: bool,
+    no_record: bool,
+    no_server: bool,
+    as_json: bool,
+    session: str | None,
+    agent: str | None,
+) -> None:
+    """Check the invariants against the code.
+
+    Exits 1 on a bypass, a spec problem, or a check that could not run.
+    """
+    folder = project_root(root)
+    if status:
+        from coherence.cli.run_status import print_status
+
+        sys.exit(print_status(folder, names, as_json))
+    if session is not None:
+        check_session(session)
+    started = time.monotonic()
+    with ThreadPoolExecutor() as pool:
+        # The stamp takes a `git status`, which can run beside the check.
+        is_stamped = as_json or not no_record
+        made = is_stamped and pool.submit(
+            lambda: stamp(folder, *identify_caller(folder, session, agent))
+        )
+        report = _check(folder, names, use_daemon=not no_server)
+    if made:
+        record = Run(
+            **asdict(made.result()),
+            instrument=report.instrument,
+            latency=round((time.monotonic() - started) * 1000),
+            invariants=tuple(result.entry for result in report.results),
+        )
+    if as_json:
+        print_json(record)
+        for problem in report.problems:
+            click.echo(problem, err=True)
+    else:
+        print_report(report)
+    if report.results and not no_record:
+        append_run(folder, record)
+    holds = all(result.entry.verdict is Verdict.PASS for result in report.results)
+    sys.exit(0 if holds and not report.problems else 1)
+
+
+def _check(root: Path, names: tuple[str, ...], use_daemon: bool) -> Report:
+    report = request_run(root, names, use_daemon)
+    if all(result.entry.reason != toolchain.MISSING for result in report.results):
+        return report
+    click.echo(f"Fetching the TypeScript {toolchain.VERSION} server, once.", err=True)
+    try:
+        toolchain.fetch()
+    except UnavailableError as error:
+        click.echo(f"coherence: {error}", err=True)
+        return report
+    return request_run(root, names, use_daemon)

@@ -1,0 +1,68 @@
+"""A run's report, for a person at a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import click
+
+from coherence.enforcement.report import Line, Report, Result
+from coherence.journal.runs import Verdict
+from coherence.model.quoting import counted, one_line
+
+_COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red", Verdict.NOT_RUN: "yellow"}
+_SHOWN = 10  # Of sites that do not fail the check.
+
+
+def label(verdict: Verdict) -> str:
+    return click.style(f"{verdict.value:<7}", fg=_COLOURS[verdict], bold=True)
+
+
+def print_report(report: Report) -> None:
+    lines = [line for result in report.results for line in _describe(result)]
+    lines += [f"{'-':<7}  {one_line(name)}: no chokepoint to check" for name in report.unchecked]
+    lines += map(str, report.problems)
+    click.echo("\n".join([*lines, *([""] if lines else []), _summary(report)]))
+
+
+def _describe(result: Result) -> Iterator[str]:
+    entry = result.entry
+    notes = ", ".join(
+        filter(None, (entry.grade, entry.state if entry.state == "requirement" else ""))
+    )
+    yield f"{label(entry.verdict)}  {one_line(result.address)}" + (f" ({notes})" if notes else "")
+    if not result.bypasses and entry.verdict is not Verdict.PASS:
+        yield f"  {one_line(result.file)}:{result.line}: {one_line(entry.reason, 600)}"
+    for line in result.bypasses:
+        yield from _site(line, f"bypasses the chokepoint of {one_line(result.protects)}")
+    if result.bypasses:
+        if result.because:
+            yield f"  Why: {one_line(result.because, 600)}"
+        yield f"  Fix: go through {one_line(result.doors)}, or escalate to a person."
+    for lines, kind in ((result.possible, "possible, not confirmed"), (result.exempt, "exempt")):
+        for line in lines[:_SHOWN]:
+            yield from _site(line, f"is {kind}")
+        if len(lines) > _SHOWN:
+            yield f"  and {len(lines) - _SHOWN} more that are {kind}; --json lists them"
+
+
+def _site(line: Line, what: str) -> Iterator[str]:
+    yield f"  {one_line(line.file)}:{line.line}: {one_line(line.symbol)} {what}"
+    yield click.style(f"      {one_line(line.text, 160)}", dim=True)
+
+
+def _summary(report: Report) -> str:
+    verdicts = Counter(result.entry.verdict for result in report.results)
+    parts = [
+        f"{verdicts[verdict]} {words}"
+        for verdict, words in (
+            (Verdict.FAIL, "broken"),
+            (Verdict.NOT_RUN, "not run"),
+            (Verdict.PASS, "verified"),
+        )
+        if verdicts[verdict]
+    ]
+    if report.problems:
+        parts.append(counted(len(report.problems), "spec problem"))
+    if not parts:
+        return "No chokepoint is declared. `coherence scaffold --help` shows how to write one."
+    return ", ".join(parts) + "."

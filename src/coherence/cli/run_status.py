@@ -1,0 +1,54 @@
+"""`coherence run --status`: where each invariant stood when it was last checked."""
+
+from pathlib import Path
+
+import click
+
+from coherence.cli.common import print_json
+from coherence.cli.run_output import label
+from coherence.journal.runs import Verdict
+from coherence.journal.store import read_history
+from coherence.model.quoting import one_line
+from coherence.spec.load import load_specs
+from coherence.spec.select import select
+from coherence.spec.states import is_failing, lacks, state_of
+from coherence.workspace.config import load_config
+from coherence.workspace.listing import Exclusions, list_files
+
+
+def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
+    """Returns the exit status."""
+    config, _ = load_config(root)
+    specs = load_specs(root, config, list_files(root, Exclusions(root, config.ignore)))
+    history = read_history(root)
+    latest, entries = history.latest(), history.latest_entries()
+    invariants = select(specs.invariants, names)
+    rows = []
+    for invariant in invariants:
+        keys = [(invariant.component, invariant.name, form) for form in invariant.forms]
+        records = [latest[key] for key in keys if key in latest]
+        state, owed = state_of(invariant, entries), lacks(invariant, entries)
+        rows.append(
+            {
+                "component": invariant.component,
+                "name": invariant.name,
+                "state": state,
+                "lacks": owed,
+                "latest": records,
+            }
+        )
+        if not as_json:
+            verdict = label(records[0].entry.verdict if records else Verdict.NOT_RUN)
+            standing = f"{state}, lacks {', '.join(owed)}" if owed else state
+            click.echo(f"{verdict}  {one_line(invariant.address)} ({standing})")
+            for record in records:
+                click.echo(f"  {one_line(record.at)}: {one_line(record.entry.reason)}")
+                for place in record.entry.bypasses:
+                    click.echo(f"  {one_line(place.file)}:{place.line}: {one_line(place.symbol)}")
+    if as_json:
+        print_json({"invariants": rows, "damage": history.damage})
+    elif not rows:
+        click.echo("No invariant is declared.")
+    for problem in () if as_json else history.damage:
+        click.echo(problem)
+    return int(any(is_failing(invariant, entries) for invariant in invariants))

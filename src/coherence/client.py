@@ -1,0 +1,40 @@
+"""The hook's entry point. It runs on every tool call, so it imports next to nothing."""
+
+import os
+import sys
+
+from coherence.daemon import wire
+from coherence.workspace.root import find_root
+
+
+def main() -> None:
+    """Always exits 0: to a host, other statuses mean a block or an error on the screen."""
+    verb = "hook " + (sys.argv[1] if len(sys.argv) > 1 else "claude")
+    try:
+        answer = ask(find_root(os.getcwd()), verb, sys.stdin.buffer.read())
+    except Exception as error:
+        import json
+
+        answer = json.dumps({"systemMessage": f"Coherence could not run: {error!r}"}).encode()
+    sys.stdout.buffer.write(answer)
+    sys.stdout.buffer.flush()
+    os._exit(0)  # Interpreter shutdown is a tenth of a hook's time.
+
+
+def ask(root: str, verb: str, body: bytes, may_redirect: bool = True) -> bytes:
+    """The same answer from the daemon, from a new one, or from this process."""
+    try:
+        kind, answer = wire.exchange(wire.address(root), verb, body)
+    except OSError as error:
+        kind, answer = _recover(root, verb, body, error)
+    if kind == wire.OUTDATED:
+        kind, answer = _recover(root, verb, body, None)
+    if kind == wire.ELSEWHERE:
+        return ask(os.fsdecode(answer), verb, body, False) if may_redirect else b""
+    return answer
+
+
+def _recover(root: str, verb: str, body: bytes, error: OSError | None) -> tuple[bytes, bytes]:
+    from coherence.daemon.recovery import recover
+
+    return recover(root, verb, body, is_hung=isinstance(error, TimeoutError | BlockingIOError))

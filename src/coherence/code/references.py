@@ -1,0 +1,136 @@
+"""Finds the references to a set of targets in one language, cold or after an edit."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import TypeVar
+
+from coherence.code.answers import Answers
+from coherence.code.corpus import Changes, Corpus
+from coherence.code.examination import Examination
+from coherence.code.lsp import ServerError
+from coherence.code.targets import Offer, Reference, Target
+from coherence.code.tracker import Tracker
+from coherence.model.problems import UnavailableError
+
+T = TypeVar("T")
+_MOST_ROUNDS = 100  # Each follows aliases one module further.
+_AT_ONCE = 8  # Importers that an edit's own check asks about again. More than that wait.
+
+
+class References:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self._trackers: dict[Target, Tracker] = {}
+        self._reshaped: set[str] = set()
+        self._widely = False
+
+    @property
+    def is_complete(self) -> bool:
+        """False while the importers of a changed file wait to be asked about."""
+        return not self._reshaped
+
+    def update(self, paths: Collection[str]) -> Changes:
+        changes = self.corpus.update(paths)
+        if changes.everything:
+            self._trackers.clear()
+        for tracker in self._trackers.values():
+            tracker.edited(changes.edited, changes.words)
+        self._reshaped |= changes.reshaped
+        self._widely |= changes.widely
+        return changes
+
+    def tracker(self, target: Target) -> Tracker:
+        if target not in self._trackers:
+            self._trackers[target] = Tracker(self.corpus, target)
+        return self._trackers[target]
+
+    def keep_only(self, targets: Collection[Target]) -> None:
+        self._trackers = {t: tracker for t, tracker in self._trackers.items() if t in targets}
+
+    def find(self, targets: Collection[Target], patient: bool) -> dict[Target, list[Reference]]:
+        """An impatient caller may get the old answers for importers of what just changed."""
+        trackers = [self.tracker(target) for target in dict.fromkeys(targets)]
+        self._forget_importers(patient)
+        self.retrying(lambda: self._bring_up_to_date(trackers))
+        return {tracker.target: tracker.references() for tracker in trackers}
+
+    def in_texts(
+        self, targets: Collection[Target], texts: Mapping[str, bytes]
+    ) -> dict[Target, list[Reference]]:
+        """The references that these files would hold with this text. Nothing is remembered."""
+        trackers = [self.tracker(target) for target in dict.fromkeys(targets)]
+        self.learn(targets)
+
+        def examine() -> dict[Target, list[Reference]]:
+            with self.corpus.staged(texts):
+                staged = [source for path in texts if (source := self.corpus.source(path))]
+                jobs = [
+                    (tracker, source.path, offer)
+                    for tracker in trackers
+                    for source in staged
+                    if (offer := tracker.offer_for(source))
+                ]
+                found: dict[Target, list[Reference]] = {target: [] for target in targets}
+                for tracker, _, examination in self._examine(jobs, Answers(self.corpus)):
+                    found[tracker.target] += examination.findings.references
+                return found
+
+        return self.retrying(examine)
+
+    def learn(self, targets: Collection[Target]) -> None:
+        self.corpus.learn({word for target in targets for word in self.tracker(target).words()})
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        """A server that had been working gets one fresh start."""
+        servers = self.corpus.servers
+        started = servers.started
+        try:
+            return work()
+        except BaseException as error:
+            servers.close()  # It may owe answers that nobody will collect.
+            if not isinstance(error, ServerError) or servers.started > started:
+                raise
+        return self.retrying(work)
+
+    def _forget_importers(self, patient: bool) -> None:
+        examined = {path for tracker in self._trackers.values() for path in tracker.findings}
+        if self._reshaped and examined:
+            affected = examined if self._widely else self.corpus.graph.importers(self._reshaped)
+            if not patient and len(affected & examined) > _AT_ONCE:
+                return
+            for tracker in self._trackers.values():
+                tracker.forget(affected)
+        self._reshaped.clear()
+        self._widely = False
+
+    def _bring_up_to_date(self, trackers: list[Tracker]) -> None:
+        answers = Answers(self.corpus)
+        for _ in range(_MOST_ROUNDS):
+            if not (trackers := [tracker for tracker in trackers if not tracker.is_current]):
+                return
+            self.learn([tracker.target for tracker in trackers])
+            jobs = [(t, path, offer) for t in trackers for path, offer in t.pending().items()]
+            for tracker, path, examination in self._examine(jobs, answers):
+                tracker.findings[path] = examination.findings
+        raise UnavailableError(f"aliases run through more than {_MOST_ROUNDS} modules")
+
+    def _examine(
+        self, jobs: list[tuple[Tracker, str, Offer]], answers: Answers
+    ) -> Iterator[tuple[Tracker, str, Examination]]:
+        names = {tracker: tracker.names() for tracker in {job[0] for job in jobs}}
+        running = []
+        for tracker, path, offer in sorted(jobs, key=lambda job: job[1]):  # One parse per file.
+            source = self.corpus.source(path)
+            assert source is not None
+            running.append(
+                (
+                    tracker,
+                    path,
+                    Examination(
+                        self.corpus, answers, tracker.target, names[tracker], source, offer
+                    ),
+                )
+            )
+        steps = [examination.steps() for _, _, examination in running]
+        while steps := [step for step in steps if next(step, False) is None]:
+            pass
+        return iter(running)

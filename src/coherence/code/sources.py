@@ -1,0 +1,65 @@
+"""One version of one source file, and what has been read from it so far."""
+
+from functools import cached_property, lru_cache
+
+from coherence.code.document import Document, Lines, changed_span
+from coherence.code.language import Language
+from coherence.code.model import Declaration, Mention
+
+
+class Source:
+    def __init__(self, path: str, text: bytes, language: Language) -> None:
+        self.path, self.text, self.language = path, text, language
+        # These two depend on the layout, and are set by those who know it.
+        self.imports: frozenset[str] | None = None
+        self.names_module: dict[object, bool] = {}
+        self._mentions: dict[str, list[Mention]] = {}
+        self._declarations: dict[str, list[Declaration]] = {}
+        self._offered: dict[str, bool] = {}
+
+    @property
+    def document(self) -> Document:
+        return _parsed(self)
+
+    @cached_property
+    def lines(self) -> Lines:
+        return Lines(self.text)
+
+    def line(self, number: int) -> str:
+        start, end = self.lines.offset(number - 1), self.lines.offset(number)
+        return self.text[start : min(end, start + 500)].decode(errors="replace").strip()
+
+    def mentions(self, word: str) -> list[Mention]:
+        if word not in self._mentions:
+            self._mentions[word] = self.language.mentions(self.document, word)
+        return self._mentions[word]
+
+    def declarations(self, word: str) -> list[Declaration]:
+        if word not in self._declarations:
+            is_worth_parsing = self.language.may_declare(self.text, word)
+            found = self.language.declarations(self.document, word) if is_worth_parsing else []
+            self._declarations[word] = found
+        return self._declarations[word]
+
+    def declarations_of(self, name: str) -> list[Declaration]:
+        """Every declaration of one dotted name: overloads, branches and later assignments."""
+        return [found for found in self.declarations(name.rpartition(".")[2]) if found.name == name]
+
+    def offers_to_wildcard(self, name: str) -> bool:
+        if name not in self._offered:
+            self._offered[name] = self.language.offers_to_wildcard(self.document, name)
+        return self._offered[name]
+
+    def looks_the_same_outside(self, older: "Source") -> bool:
+        """Whether the change from an older version cannot alter what other files resolve to."""
+        start, old_end, new_end = changed_span(older.text, self.text)
+        body = self.language.sealed_body(self.document, start, new_end)
+        return body is not None and body == self.language.sealed_body(
+            older.document, start, old_end
+        )
+
+
+# A tree takes some twenty times its text's memory, so only a few are kept.
+@lru_cache(maxsize=8)
+def _parsed(source: Source) -> Document:
+    return source.language.parse(source.path, source.text)

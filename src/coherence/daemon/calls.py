@@ -1,0 +1,30 @@
+"""What commands ask of a project's daemon."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from coherence.client import ask
+from coherence.enforcement.report import Report, Request
+from coherence.model.problems import InputError, UnavailableError
+
+
+class _Answer(msgspec.Struct):
+    report: Report | None = None
+    error: str = ""
+    is_input: bool = False
+
+
+def request_run(root: Path, invariants: Iterable[str] = (), use_daemon: bool = True) -> Report:
+    body = msgspec.json.encode(Request(tuple(invariants)))
+    if use_daemon:
+        raw = ask(str(root), "run", body)
+    else:
+        from coherence.daemon.recovery import in_process
+
+        _, raw = in_process(str(root), "run", body)
+    answer = msgspec.json.decode(raw, type=_Answer)
+    if answer.report is None:
+        raise (InputError if answer.is_input else UnavailableError)(answer.error)
+    return answer.report

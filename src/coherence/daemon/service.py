@@ -1,0 +1,68 @@
+"""Answers requests about one project, in the daemon or in the client's own process."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from coherence.daemon import wire
+from coherence.enforcement.report import Request
+from coherence.hosts.registry import HOSTS
+from coherence.lifecycle.context import Context
+from coherence.lifecycle.moments import respond
+from coherence.model.events import Event, Write
+from coherence.model.problems import CoherenceError, InputError
+from coherence.model.quoting import one_line
+from coherence.workspace.git import common_folder
+from coherence.workspace.root import find_root
+
+
+class Service:
+    def __init__(self, root: str) -> None:
+        self.context = Context(Path(root))
+
+    def handle(self, verb: str, body: bytes) -> tuple[bytes, bytes]:
+        name, _, host = verb.partition(" ")
+        try:
+            return self._hook(host, body) if name == "hook" else (wire.DONE, self._run(body))
+        except CoherenceError as error:
+            if name == "hook":
+                return wire.DONE, msgspec.json.encode({"systemMessage": f"Coherence: {error}"})
+            failure = {"error": str(error), "is_input": isinstance(error, InputError)}
+            return wire.DONE, msgspec.json.encode(failure)
+
+    def work_ahead(self) -> bool:
+        with self.context.lock:
+            return self.context.is_in_use and self.context.project.work_ahead()
+
+    def close(self) -> None:
+        self.context.close()
+
+    def _run(self, body: bytes) -> bytes:
+        with self.context.lock:
+            report = self.context.project.run(msgspec.json.decode(body, type=Request))
+        return msgspec.json.encode({"report": report})
+
+    def _hook(self, name: str, body: bytes) -> tuple[bytes, bytes]:
+        if name not in HOSTS:
+            raise InputError(f"No host is named {one_line(name)}. Run `coherence hooks install`.")
+        event = HOSTS[name].read(body)
+        if event is None:
+            return wire.DONE, b""
+        root = _root_for(event)
+        if root != str(self.context.root):
+            return wire.ELSEWHERE, os.fsencode(root)
+        if root in ("/", os.path.expanduser("~")) and not os.path.exists(f"{root}/.git"):
+            return wire.DONE, b""  # Not a project, and far too large to scan.
+        return wire.DONE, HOSTS[name].write(event, respond(event, self.context))
+
+
+def _root_for(event: Event) -> str:
+    """The project of the written file if it is in the agent's repository, else the agent's."""
+    own = find_root(event.cwd)
+    if isinstance(event.action, Write) and event.action.edits:
+        written = find_root(os.path.dirname(event.action.edits[0].path))
+        repository = common_folder(Path(own)) if written != own else None
+        if repository and repository == common_folder(Path(written)):
+            return written
+    return own

@@ -1,0 +1,203 @@
+"""Checks chokepoint invariants, redoing only what a change could affect."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from coherence.code.codebase import Codebase
+from coherence.code.language import Language
+from coherence.code.languages import language_of
+from coherence.code.targets import Reference, Target
+from coherence.enforcement.anchors import Anchor, Unresolved, resolve
+from coherence.enforcement.classify import Rule, Standing
+from coherence.enforcement.grading import grade, unchecked
+from coherence.enforcement.refutation import MISSING, REFUSED, Refutation, refute
+from coherence.enforcement.report import Line, Result
+from coherence.journal.runs import Verdict
+from coherence.model.problems import UnavailableError
+from coherence.model.quoting import one_line
+from coherence.spec.model import Invariant, Thing
+
+# A door's own callers are listed for information. One named in more files than this is skipped.
+_MOST_RELYING_FILES = 50
+_NONE: list[Reference] = []
+
+
+class _Plan(NamedTuple):
+    invariant: Invariant
+    anchor: Anchor
+    rule: Rule
+
+
+class Chokepoints:
+    def __init__(self, code: Codebase, test_folders: frozenset[str]) -> None:
+        self._code, self._test_folders = code, test_folders
+        self._anchors: dict[tuple[Thing, str], Anchor | Unresolved] = {}
+        self._refutations: dict[tuple[Language, Rule], Refutation] = {}
+        self._outdated: set[tuple[Language, Rule]] = set()
+        self._results: dict[Invariant, tuple[object, Result]] = {}
+
+    def update(self, paths: Collection[str], appeared_or_vanished: Collection[str]) -> None:
+        changes = self._code.update(paths)
+        words = {word for change in changes for word in change.words}
+        if any(change.everything for change in changes):
+            self._refutations.clear()
+        for key, anchor in list(self._anchors.items()):
+            thing = key[0]
+            if isinstance(anchor, Unresolved):
+                is_doubtful = bool(paths)
+            else:
+                is_doubtful = anchor.target.path in paths or (
+                    not thing.path and thing.name in words
+                )
+            name = posixpath.basename(thing.path)
+            if is_doubtful or any(name in path for path in appeared_or_vanished):
+                del self._anchors[key]
+        self._outdated.update(key for key in self._refutations if key[1].protected.path in paths)
+
+    def check(
+        self, invariants: Collection[Invariant], patient: bool, reliance: bool = False
+    ) -> list[Result]:
+        """A result is the same object for as long as nothing behind it changes."""
+        planned = self._plan(invariants)
+        plans = [plan for plan in planned if isinstance(plan, _Plan)]
+        found: dict[Language, dict[Target, list[Reference]]] = {}
+        obstacles: dict[Language, str] = {}
+        for language, own in _by_language(plans).items():
+            try:
+                found[language] = self._search(language, own, patient, reliance)
+                obstacles[language] = self._unreadable(language)
+            except UnavailableError as error:
+                obstacles[language] = str(error)
+        return [
+            self._grade(plan, found, obstacles) if isinstance(plan, _Plan) else plan
+            for plan in planned
+        ]
+
+    def bypasses_in(
+        self, invariants: Collection[Invariant], texts: Mapping[str, str]
+    ) -> dict[str, list[Line]]:
+        """By invariant, the confirmed bypasses that these files would hold with this text."""
+        plans = [plan for plan in self._plan(invariants) if isinstance(plan, _Plan)]
+        lines: dict[str, dict[tuple[str, int], Line]] = defaultdict(dict)
+        for language, own in _by_language(plans).items():
+            staged = {p: t.encode() for p, t in texts.items() if language_of(p) is language}
+            found = self._code.of(language).in_texts([p.rule.protected for p in own], staged)
+            for invariant, _, rule in own:
+                for ref in found[rule.protected]:
+                    if ref.confirmed and rule.standing(ref) is Standing.BYPASS:
+                        line = Line(ref.path, ref.line, ref.symbol, ref.text)
+                        lines[invariant.address][ref.path, ref.line] = line
+        return {address: list(found.values()) for address, found in lines.items()}
+
+    def keep_only(self, invariants: Collection[Invariant]) -> None:
+        self._results = {i: kept for i, kept in self._results.items() if i in invariants}
+        rules = [plan.rule for plan in self._plan(invariants) if isinstance(plan, _Plan)]
+        for references in self._code.loaded.values():
+            references.keep_only({thing for r in rules for thing in (r.protected, *r.doors)})
+
+    def _plan(self, invariants: Collection[Invariant]) -> list[_Plan | Result]:
+        forms = [invariant.chokepoint for invariant in invariants if invariant.chokepoint]
+        things = [thing for form in forms for thing in (form.protects, *form.doors)]
+        if bare := {thing.name for thing in things if thing.name and not thing.path}:
+            for references in self._code.every_language():
+                references.corpus.learn(bare)
+        return [self._plan_one(invariant) for invariant in invariants]
+
+    def _plan_one(self, invariant: Invariant) -> _Plan | Result:
+        form = invariant.chokepoint
+        assert form is not None
+        anchor = self._anchor(form.protects, invariant.component)
+        if isinstance(anchor, Unresolved):
+            return unchecked(invariant, Verdict.NOT_RUN, anchor.reason, "not chokeable")
+        doors = []
+        for thing in form.doors:
+            door = self._anchor(thing, invariant.component)
+            if isinstance(door, Unresolved):
+                return unchecked(invariant, Verdict.FAIL, f"The chokepoint {door.reason}", "broken")
+            doors.append(door.target)
+        target = anchor.target
+        if not target.name:
+            target = replace(target, openings=tuple(d for d in doors if target.holds_file(d.path)))
+        return _Plan(invariant, anchor, Rule(target, tuple(doors), form.exempt, self._test_folders))
+
+    def _anchor(self, thing: Thing, component: str) -> Anchor | Unresolved:
+        if (thing, component) not in self._anchors:
+            self._anchors[thing, component] = resolve(
+                self._code, thing, component, self._test_folders
+            )
+        return self._anchors[thing, component]
+
+    def _search(
+        self, language: Language, plans: list[_Plan], patient: bool, reliance: bool
+    ) -> dict[Target, list[Reference]]:
+        references = self._code.of(language)
+        targets = [plan.rule.protected for plan in plans]
+        doors = [
+            d for p in plans for d in p.rule.doors if reliance and language_of(d.path) is language
+        ]
+        references.learn([*targets, *doors])
+        self._refute(language, plans, patient)
+        doors = [d for d in doors if references.tracker(d).candidate_count() <= _MOST_RELYING_FILES]
+        return references.find([*targets, *doors], patient)
+
+    def _refute(self, language: Language, plans: list[_Plan], patient: bool) -> None:
+        due = []
+        for _, _, rule in plans:
+            known = self._refutations.get((language, rule))
+            is_outdated = (language, rule) in self._outdated
+            if rule.protected.is_local and language.name == "python":
+                self._refutations[language, rule] = Refutation(REFUSED)  # No syntax can name it.
+            elif known is None or (is_outdated and (patient or known.missed)):
+                due.append(rule)
+        for rule, refutation in refute(self._code.of(language), set(due)).items() if due else ():
+            self._refutations[language, rule] = refutation
+            self._outdated.discard((language, rule))
+
+    def _unreadable(self, language: Language) -> str:
+        for path, cause in sorted(self._code.of(language).corpus.unreadable.items()):
+            return f"{one_line(path)} could hold a reference, and cannot be read: {cause}."
+        return ""
+
+    def _grade(
+        self,
+        plan: _Plan,
+        found: Mapping[Language, Mapping[Target, list[Reference]]],
+        obstacles: Mapping[Language, str],
+    ) -> Result:
+        invariant, anchor, rule = plan
+        obstacle = next(filter(None, (obstacles[language] for language in anchor.languages)), "")
+        if not all(language in found for language in anchor.languages):
+            return unchecked(invariant, Verdict.NOT_RUN, obstacle)
+        references = [found[language][rule.protected] for language in anchor.languages]
+        reliance = [of.get(door, _NONE) for of in found.values() for door in rule.doors]
+        refutations = [self._refutations[language, rule] for language in anchor.languages]
+        refutation = next((r for r in refutations if r.kind == MISSING), refutations[0])
+        basis = plan, references, reliance, refutation, obstacle
+        if invariant not in self._results or self._results[invariant][0] != basis:
+            result = grade(
+                invariant,
+                anchor,
+                rule,
+                _joined(references),
+                refutation,
+                obstacle,
+                _joined(reliance),
+            )
+            self._results[invariant] = basis, result
+        return self._results[invariant][1]
+
+
+def _by_language(plans: list[_Plan]) -> dict[Language, list[_Plan]]:
+    groups = defaultdict(list)
+    for plan in plans:
+        for language in plan.anchor.languages:
+            groups[language].append(plan)
+    return groups
+
+
+def _joined(lists: Iterable[list[Reference]]) -> list[Reference]:
+    return [reference for references in lists for reference in references]

@@ -1,0 +1,152 @@
+"""Chokepoints at each moment: note the state before a call, report after it, hold at a stop."""
+
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from msgspec.structs import asdict, replace
+
+from coherence.code.languages import language_of
+from coherence.enforcement.project import instrument
+from coherence.enforcement.report import Line, Result
+from coherence.journal.escalations import escalations
+from coherence.journal.runs import Run, Verdict
+from coherence.journal.stamp import stamp
+from coherence.journal.store import append_run, latest_entries
+from coherence.lifecycle import wording
+from coherence.lifecycle.calls import Call, close_call, named_by, open_call
+from coherence.lifecycle.context import Context
+from coherence.lifecycle.ledger import BYPASS, POSSIBLE, UNCHECKED, Breach
+from coherence.lifecycle.matching import pair
+from coherence.model.events import Event, Shell, Write
+from coherence.model.findings import Finding, Force
+
+Wording = Callable[[Result, Sequence[Line]], str]
+
+
+def settle(context: Context, patient: bool) -> dict[str, Result]:
+    results = context.project.check(patient)
+    context.ledger.settle(results)
+    return {result.address: result for result in results}
+
+
+def before_tool(event: Event, context: Context) -> Iterator[Finding]:
+    """Whatever has changed up to now is not this call's doing."""
+    results = settle(context, patient=False)
+    if isinstance(event.action, Write) and context.project.config.deny_bypass:
+        yield from _refuse(event.action, context, results)
+    open_call(context.state, context.root, event, context.project.tree.mark)
+
+
+def after_tool(event: Event, context: Context) -> Iterator[Finding]:
+    actor = event.actor.id
+    call = close_call(context.state, context.root, event) or Call(
+        0 if isinstance(event.action, Write) else context.ledger.mark(), time.time()
+    )
+    context.project.refresh()
+    context.ledger.credit(actor, _written(event, context, call), call.at)
+    results = settle(context, patient=False)
+    breaches = context.ledger.concerning(actor, call.at)
+    yield from _say(wording.introduced, _of(breaches, BYPASS, actor), results)
+    others = [breach for breach in _of(breaches, BYPASS) if breach.owner != actor]
+    yield from _say(wording.unattributed, others, results)
+    yield from _say(wording.unchecked, _of(breaches, UNCHECKED), results)
+    yield from _say(wording.possible, _of(breaches, POSSIBLE, actor), results)
+    _record_changes(event, context, results.values())
+
+
+def at_stop(event: Event, context: Context) -> Iterator[Finding]:
+    actor, started = event.actor.id, time.time()
+    results = settle(context, patient=True)
+    breaches = [
+        b
+        for b in context.ledger.concerning(actor, started)
+        if results[b.rule].is_resolved or b.kind == UNCHECKED
+    ]
+    own = _of(breaches, BYPASS, actor)
+    owed = [] if event.already_held else _not_escalated(own, results, context.root, actor)
+    yield from _say(wording.left, owed, results, Force.HOLD, "held")
+    yield from _say(wording.remaining, _of(breaches, BYPASS), results, topic="left")
+    yield from _say(wording.unchecked, _of(breaches, UNCHECKED), results, topic="left")
+    _record_changes(event, context, results.values())
+
+
+def _written(event: Event, context: Context, call: Call) -> list[str]:
+    tree, action = context.project.tree, event.action
+    if isinstance(action, Shell):
+        return named_by(action.command, event.cwd, context.root, tree.changed_since(call.mark))
+    edited = (
+        (context.relative(edit.path) for edit in action.edits) if isinstance(action, Write) else ()
+    )
+    return [p for p in edited if p and p in tree.followed and tree.followed[p].changed > call.mark]
+
+
+def _of(breaches: Iterable[Breach], kind: str, owner: str | None = None) -> list[Breach]:
+    return [b for b in breaches if b.kind == kind and owner in (None, b.owner)]
+
+
+def _say(
+    words: Wording,
+    breaches: list[Breach],
+    results: dict[str, Result],
+    force: Force = Force.NOTE,
+    topic: str = "told",
+) -> Iterator[Finding]:
+    for rule, group in groupby(breaches, key=lambda breach: breach.rule):
+        places = {f"{topic} {breach.id}": breach.place for breach in group}
+
+        def text(keys: Sequence[str], rule: str = rule, places: dict[str, Line] = places) -> str:
+            return words(results[rule], [places[key] for key in keys])
+
+        yield Finding(text, force, tuple(places))
+
+
+def _not_escalated(
+    breaches: list[Breach], results: dict[str, Result], root: Path, actor: str
+) -> list[Breach]:
+    """Asking a person is one of the two honest ways out."""
+    asked = [e for e in escalations(root) if e.session == actor] if breaches else []
+    said = " ".join(f"{escalation.what} {escalation.because}" for escalation in asked)
+    return [
+        b for b in breaches if results[b.rule].entry.name not in said and b.place.file not in said
+    ]
+
+
+def _refuse(write: Write, context: Context, results: dict[str, Result]) -> Iterator[Finding]:
+    project = context.project
+    texts, touched = {}, set()
+    for edit in write.edits:
+        path, origin = context.relative(edit.path), Path(edit.moved_from or edit.path)
+        touched |= {path, context.relative(str(origin))}
+        if path and language_of(path) and project.tree.would_hold(path):
+            present = origin.read_bytes().decode(errors="replace") if origin.is_file() else ""
+            if (text := edit.propose(present)) is not None:
+                texts[path] = text
+    for rule, places in (
+        project.chokepoints.bypasses_in(project.rules, texts).items() if texts else ()
+    ):
+        kept = pair([line for line in results[rule].bypasses if line.file in touched], places)
+        if added := [place for index, place in enumerate(places) if index not in kept]:
+            yield Finding(wording.proposed(results[rule], added), Force.DENY)
+
+
+def _record_changes(event: Event, context: Context, results: Collection[Result]) -> None:
+    replaced = context.ledger.changed_verdicts(results)
+    if not replaced:
+        return
+    recorded = latest_entries(context.root)
+    changed = []
+    for result in (result for result in results if result.address in replaced):
+        entry = result.entry
+        last = recorded.get((entry.component, entry.name, entry.form))
+        if entry.verdict != (last.verdict if last else Verdict(replaced[result.address])):
+            changed.append(result)
+    if changed:
+        # A verdict changes because a file did; `git status` would double the hook's time.
+        made = stamp(context.root, event.actor.id, event.actor.name, dirty=True)
+        entries = tuple(replace(result.entry, ungraded=True, sites=None) for result in changed)
+        run = Run(
+            **asdict(made), instrument=instrument(changed, True), latency=0, invariants=entries
+        )
+        append_run(context.root, run)
