@@ -71,6 +71,16 @@ def test_a_repaired_bypass_does_not_hold_the_stop(agent):
     assert len(main.requests) == calls(agent, BYPASS, REPAIR, Say())
 
 
+def test_the_escalation_that_the_message_offers_lets_the_agent_stop(agent, shop):
+    subject = "orders need a session: bypass in api/routes.py"
+    escalate = Shell(f"coherence escalate '{subject}' --because 'an export has no session'")
+
+    main = agent.run(BYPASS, escalate).main
+
+    assert main.heard(f"coherence escalate '{subject}'") == calls(agent, BYPASS)
+    assert len(main.requests) == calls(agent, BYPASS, escalate, Say())
+
+
 def test_a_bypass_from_before_the_session_does_not_hold_the_stop(agent, shop):
     shop.write({"api/old.py": "from api.store import order_rows\n"})
 
@@ -102,3 +112,12 @@ def test_an_agent_started_in_a_subfolder_is_told(shop, kind):
     step = Edit("routes.py", BYPASS.old, BYPASS.new)
 
     assert agent.run(step).main.heard(*SESSION_CHECK_MESSAGE) == calls(agent, step)
+
+
+def test_a_patch_that_codex_sends_through_the_shell_is_an_edit(shop):
+    patch = "*** Begin Patch\n*** Add File: x.py\n+from api.store import order_rows\n*** End Patch"
+    codex = Codex(install_hooks(shop, "codex")).trust()
+
+    main = codex.run(Shell(f"cd api && apply_patch <<'EOF'\n{patch}\nEOF")).main
+
+    assert (main.heard("api/x.py:1", "bypass"), len(main.requests)) == (1, 3)

@@ -51,7 +51,8 @@ def examine_command(host: Host, command: str, top: Path, root: Path) -> Iterator
     try:
         context = _start_session(command, top, root)
     except UnavailableError as error:
-        fix = f"reinstall {script}." if script else "correct --command, or install without it."
+        repair = f"reinstall {script}" if script else "correct --command, or install without it"
+        fix = f"if this ran in an agent's sandbox, run it in a terminal. Otherwise {repair}."
         yield Symptom(host.name, "dead", f"The hook {error}", fix)
     else:
         yield _judge_answer(host, context, script)
