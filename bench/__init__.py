@@ -1,0 +1,1 @@
+"""Times Coherence beside its peers on real code, and checks its answers against theirs."""
