@@ -2,7 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
-from support.project import Project, stop_daemons
+
+pytest.register_assert_rewrite("support")
+
+from support.project import Project, stop_daemons  # noqa: E402
 
 TOOLS = Path(__file__).parent.parent / ".tools"
 

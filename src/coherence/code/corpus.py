@@ -162,8 +162,14 @@ class Corpus:
         self.sources[path] = Source(path, text, self.language)
         return self.sources[path]
 
+    def _imports(self, path: str) -> frozenset[str]:
+        source = self.source(path)
+        return self.graph.imports_of(source) if source else frozenset()
+
     def _read_layout(self) -> Layout:
         tree = self._tree
         return self.language.layout(
-            Setting(tree.root, tree.followed, tree.spellings, self._python_environment)
+            Setting(
+                tree.root, tree.followed, tree.spellings, self._imports, self._python_environment
+            )
         )

@@ -1,21 +1,15 @@
-"""Decides, for one file and one target, which mentions refer to the target."""
+"""Finds what one file holds of one target: its references, and the new names it gives it."""
 
 from collections.abc import Collection, Generator, Iterator
-from enum import Enum, auto
 
-from coherence.code.answers import Answers, Spot
+from msgspec.structs import replace
+
+from coherence.code.answers import Answers
 from coherence.code.corpus import Corpus
+from coherence.code.judge import Judge, Ruling
 from coherence.code.model import WILDCARD, Binding, Kind, Mention
 from coherence.code.sources import Source
 from coherence.code.targets import Export, Findings, Offer, Reference, Target
-
-
-class Ruling(Enum):
-    CONFIRMED = auto()
-    PARTLY = auto()  # Some of the answers are the target.
-    UNANSWERED = auto()
-    CLEARED = auto()
-    PASSAGE = auto()  # A module that holds an opening: it depends on what is taken from it.
 
 
 def names_module(corpus: Corpus, target: Target, keys: Collection[str]) -> bool:
@@ -37,24 +31,26 @@ class Examination:
         source: Source,
         offer: Offer,
     ) -> None:
-        self.findings = Findings(offer, [], set(), set(), {})
         self._corpus, self._answers, self._target = corpus, answers, target
-        self._names, self._source, self._offer = names, source, offer
-        self._aliases: dict[int, Ruling] = {}  # By the offset of their binding.
-        self._seen: set[Mention] = set()
-        self._references: dict[tuple[int, str], Reference] = {}
+        self._source, self._offer = source, offer
+        self._judge = Judge(answers, target, names, source, offer)
+        self._bound: set[tuple[Binding, Ruling]] = set()
+        self._references: dict[tuple[int, str, str], Reference] = {}
+        self.findings = Findings(offer, [], set(), set(), self._judge.relied_on)
 
     def steps(self) -> Generator[None, None, None]:
         """Yields after each round of questions, so that other files can be read meanwhile."""
-        queue = list(self._offered())
-        while queue := [mention for mention in dict.fromkeys(queue) if mention not in self._seen]:
-            self._seen.update(queue)
+        is_stub = self._corpus.layout.source_for(self._source.path) != self._source.path
+        queue = [] if is_stub else list(self._offered())
+        while queue:
             self._answers.ask(self._source, (m.offset for m in queue if not m.masked))
             for binding in (binding for mention in queue for binding in mention.binds):
                 if self._is_followed(binding):
                     self._source.mentions(binding.name)  # While the file's tree is at hand.
             yield
-            queue = self._rule_on(queue)
+            queue = self._rule_on(
+                sorted(set(queue), key=lambda mention: (mention.offset, mention.line))
+            )
         self.findings.references = sorted(self._references.values())
 
     def _offered(self) -> Iterator[Mention]:
@@ -100,163 +96,79 @@ class Examination:
         return names_module(self._corpus, self._target, keys)
 
     def _rule_on(self, mentions: list[Mention]) -> list[Mention]:
-        """Returns the mentions of the new names that these give the target."""
-        following: list[Mention] = []
-        unanswered = []
-        for mention in sorted(mentions, key=lambda mention: mention.offset):
+        """Returns the uses of the new names that these give the target."""
+        uses: list[Mention] = []
+        doubtful: dict[Mention, Ruling] = {}
+        for mention in mentions:
             offsets = () if mention.masked else (mention.offset, *mention.chain)
-            ruling = self._rule(mention, (self._answers.at(self._source, o) for o in offsets))
-            if ruling is Ruling.UNANSWERED and (mention.masked or not mention.faint):
-                unanswered.append(mention)
+            ruling = self._judge.rule(mention, (self._answers.at(self._source, o) for o in offsets))
+            is_open = ruling is Ruling.UNANSWERED and (mention.masked or not mention.faint)
+            if is_open or (mention.cast and ruling is not Ruling.CONFIRMED):
+                doubtful[mention] = ruling
             else:
-                following += self._accept(mention, ruling)
-        plain = self._answers.plainly(self._source, unanswered) if unanswered else {}
-        for mention in unanswered:
-            if mention in plain or not mention.masked:
-                spots = plain.get(mention) or [self._answers.at(self._source, mention.offset)]
-            else:  # Its cast hid nothing.
-                spots = [self._answers.at(self._source, mention.offset)]
-            following += self._accept(mention, self._rule(mention, iter(spots)))
-        return following
-
-    def _rule(self, mention: Mention, answers: Iterator[list[Spot]]) -> Ruling:
-        """`answers` holds the mention's, then those of the members that follow it."""
-        ruling = self._rule_one(mention, next(answers, []))
-        if self._target.name:
-            return ruling
-        for spots in answers if ruling in (Ruling.PASSAGE, Ruling.UNANSWERED) else ():
-            ruling = self._rule_one(mention, spots)
-            if ruling not in (Ruling.PASSAGE, Ruling.UNANSWERED):
-                break
-        return ruling
-
-    def _rule_one(self, mention: Mention, spots: list[Spot]) -> Ruling:
-        if mention.kind is Kind.WILDCARD and self._brought_by(spots):
-            return Ruling.CONFIRMED
-        rulings = [self._rule_spot(mention, spot) for spot in spots]
-        if Ruling.CONFIRMED in rulings:
-            # A call is also answered with a signature or a constructor, which is no rival.
-            is_contested = self._target.is_member and any(
-                ruling is Ruling.CLEARED and spot.name in (mention.word, None)
-                for ruling, spot in zip(rulings, spots, strict=True)
-            )
-            return (
-                Ruling.PARTLY if is_contested and mention.kind is Kind.MEMBER else Ruling.CONFIRMED
-            )
-        weaker = (Ruling.PARTLY, Ruling.PASSAGE, Ruling.CLEARED)
-        return next((ruling for ruling in weaker if ruling in rulings), Ruling.UNANSWERED)
-
-    def _rule_spot(self, mention: Mention, spot: Spot) -> Ruling:
-        if spot.path is None:
-            return Ruling.CLEARED
-        if spot.source is self._source and not spot.is_module:
-            if spot.offset in self._aliases:
-                return self._aliases[spot.offset]
-            if self._is_own_binding(mention, spot):
-                return Ruling.UNANSWERED
-        if any(self._is(opening, spot) for opening in self._target.openings):
-            return Ruling.CLEARED
-        if self._is(self._target, spot):
-            has_opening = (
-                spot.is_module
-                and mention.kind is not Kind.WILDCARD
-                and self._leads_to_opening(spot.path)
-            )
-            return Ruling.PASSAGE if has_opening else Ruling.CONFIRMED
-        if spot.is_module or spot.source is self._source or self._is_plain_member(mention):
-            return Ruling.CLEARED
-        name = Export(spot.path, spot.name or "")
-        self.findings.relied_on[name] = name in self._names
-        return Ruling.CONFIRMED if name in self._names else Ruling.CLEARED
-
-    def _is_plain_member(self, mention: Mention) -> bool:
-        return self._target.is_member and mention.word not in self._offer.aliases
-
-    def _is_own_binding(self, mention: Mention, spot: Spot) -> bool:
-        """An import that does not resolve is answered with itself."""
-        offsets = {binding.offset for binding in mention.binds}
-        is_import = mention.kind is Kind.IMPORT
-        return (is_import or spot.offset in offsets) and (
-            spot.offset in offsets or self._source.lines.point(spot.offset)[0] == mention.line - 1
-        )
-
-    @staticmethod
-    def _is(target: Target, spot: Spot) -> bool:
-        if spot.path is None or spot.source is None or not target.holds_file(spot.path):
-            return False
-        if not target.name:
-            return True
-        declarations = () if spot.is_module else spot.source.declarations_of(target.name)
-        return any(spot.offset in declaration.offsets for declaration in declarations)
-
-    def _leads_to_opening(self, module: str) -> bool:
-        """Whether an opening lies in a module, or may be imported through it."""
-        folder, _, name = module.rpartition("/")
-        is_index = self._target.is_package and name.partition(".")[0] in ("__init__", "index")
-        return any(
-            opening.path == module or (is_index and opening.path.startswith(folder + "/"))
-            for opening in self._target.openings
-        )
-
-    def _brought_by(self, spots: list[Spot]) -> set[str]:
-        modules = {spot.path for spot in spots}
-        return {export.name for export in self._offer.wildcards if export.path in modules}
+                uses += self._accept(mention, ruling)
+        plain = self._answers.plainly(self._source, doubtful) if doubtful else {}
+        for mention, first in doubtful.items():
+            second = self._judge.rule(mention, iter(plain.get(mention, ())))
+            uses += self._accept(mention, first if second is Ruling.UNANSWERED else second)
+        return uses
 
     def _accept(self, mention: Mention, ruling: Ruling) -> list[Mention]:
-        if ruling is Ruling.CLEARED or (
-            ruling is Ruling.UNANSWERED and self._is_mere_text(mention)
-        ):
+        if ruling is Ruling.CLEARED or (ruling is Ruling.UNANSWERED and self._is_noise(mention)):
             return []
-        if not mention.certain:
-            ruling = Ruling.PARTLY if ruling is Ruling.CONFIRMED else ruling
+        if ruling is Ruling.UNANSWERED or (ruling is Ruling.CONFIRMED and not mention.certain):
+            ruling = Ruling.PARTLY
         is_own_export = mention.form == "export" and self._source.path == self._target.path
         if ruling is not Ruling.PASSAGE and not is_own_export:
             self._note(mention, ruling is Ruling.CONFIRMED)
         if mention.kind is Kind.WILDCARD and ruling is Ruling.CONFIRMED:
-            for name in self._brought_by(self._answers.at(self._source, mention.offset)):
+            for name in self._judge.brought_by(self._answers.at(self._source, mention.offset)):
                 self.findings.exports.add(Export(self._source.path, name))
-        return [use for binding in mention.binds for use in self._bind(mention, binding, ruling)]
+        # `x = unknown.get` says too little about `x` to doubt its every use.
+        if ruling is Ruling.PARTLY and mention.form != "import":
+            return []
+        uses = [use for binding in mention.binds for use in self._bind(binding, ruling)]
+        return [*self._taken_by(mention), *uses] if ruling is Ruling.PASSAGE else uses
 
-    def _is_mere_text(self, mention: Mention) -> bool:
+    def _taken_by(self, passage: Mention) -> Iterator[Mention]:
+        """What is imported through a passage is judged name by name."""
+        for binding in passage.binds if passage.kind is Kind.MODULE else ():
+            line = self._source.lines.point(binding.offset)[0] + 1
+            taken = {"offset": binding.offset, "line": line, "binds": (binding,), "chain": ()}
+            yield replace(
+                passage, kind=Kind.IMPORT, word=binding.name, masked=False, faint=True, **taken
+            )
+
+    def _is_noise(self, mention: Mention) -> bool:
         """Whether a mention that nothing resolves is too weak to show as possible."""
         if mention.kind is Kind.WILDCARD:
-            return mention not in self._direct_wildcards()
-        is_namesake = not self._target.name and mention.kind is Kind.MEMBER
-        return mention.faint or is_namesake
-
-    def _direct_wildcards(self) -> list[Mention]:
-        found = self._source.mentions(WILDCARD)
-        return [] if self._target.name else list(filter(self._may_be_module, found))
+            return bool(self._target.name) or not self._may_be_module(mention)
+        return mention.faint or (not self._target.name and mention.kind is Kind.MEMBER)
 
     def _note(self, mention: Mention, confirmed: bool) -> None:
         form = "re-export" if mention.form == "export" else mention.form
-        reference = Reference(
-            self._source.path,
-            mention.line,
-            mention.owner,
-            mention.symbol,
-            form,
-            mention.top_level,
-            confirmed,
-            mention.receiver,
-            self._source.line(mention.line),
-        )
-        key = mention.line, f"{form} {mention.owner}"
+        key = mention.line, form, mention.owner
         if confirmed or key not in self._references:
-            self._references[key] = reference
+            self._references[key] = Reference(
+                path=self._source.path,
+                line=mention.line,
+                owner=mention.owner,
+                symbol=mention.symbol,
+                form=form,
+                top_level=mention.top_level,
+                confirmed=confirmed,
+                receiver=mention.receiver,
+                text=self._source.line(mention.line),
+            )
 
-    def _bind(self, mention: Mention, binding: Binding, ruling: Ruling) -> Iterator[Mention]:
-        is_whole = mention.kind in (Kind.MODULE, Kind.WILDCARD)
-        if not self._is_followed(binding) or (
-            ruling is not Ruling.CONFIRMED
-            and not mention.form
-            and not is_whole
-            and ruling is not Ruling.PASSAGE
-        ):
+    def _bind(self, binding: Binding, ruling: Ruling) -> Iterator[Mention]:
+        if (binding, ruling) in self._bound or not self._is_followed(binding):
             return
-        # What is taken through a passage is judged name by name.
-        if ruling is not Ruling.PASSAGE:
-            self._aliases[binding.offset] = ruling if ruling is Ruling.CONFIRMED else Ruling.PARTLY
+        self._bound.add((binding, ruling))
+        if ruling is Ruling.CONFIRMED:
+            self._judge.aliases[binding.offset] = ruling
+        elif ruling is Ruling.PARTLY:
+            self._judge.aliases.setdefault(binding.offset, ruling)
         if ruling is Ruling.CONFIRMED and binding.scope is None:
             self.findings.names.add(name := Export(self._source.path, binding.name))
             if binding.exported:
@@ -264,7 +176,7 @@ class Examination:
         start, end = binding.scope or (0, len(self._source.text))
         for use in self._source.mentions(binding.name):
             is_binding = use.offset == binding.offset or binding in use.binds
-            if (is_binding and ruling is not Ruling.CONFIRMED and use.kind is not Kind.NAME) or (
+            if (
                 not is_binding
                 and start <= use.offset < end
                 and use.kind in (Kind.NAME, Kind.IMPORT)

@@ -18,6 +18,7 @@ class Setting(Struct, frozen=True):
     root: Path
     files: Collection[str]
     spellings: Callable[[str], list[str]]  # A path, and the names that symlinks give it.
+    imports: Callable[[str], frozenset[str]]  # The keys that a file imports.
     python_environment: str | None
 
 
@@ -93,8 +94,8 @@ class Language(Protocol):
     def names_module(self, text: bytes, path: str) -> bool:
         """Whether the text may reach a module without importing it."""
 
-    def computed_access(self, path: str) -> tuple[str, ...]:
-        """Spellings that take a member of this module by a name that is worked out."""
+    def indirect_spellings(self, path: str, name: str) -> tuple[str, ...]:
+        """Text that may reach a declaration without spelling its name as a word."""
 
     def offers_to_wildcard(self, document: Document, name: str) -> bool: ...
 

@@ -42,6 +42,7 @@ class Mention(Struct, frozen=True, kw_only=True):
     receiver: str = ""  # The last name before the dot.
     chain: tuple[int, ...] = ()  # The members that follow: `b` and `c` of `a.b.c`.
     masked: bool = False  # The server can only answer for a plain rewrite of the file.
+    cast: bool = False  # Taken from a value whose type is overridden.
     faint: bool = False  # Probably just text: no answer clears it.
     certain: bool = True  # False: even a matching answer leaves it only possible.
 
@@ -56,6 +57,7 @@ class Declaration(Struct, frozen=True):
     is_default: bool = False
     assigned_later: bool = False  # An assignment that uses the thing as well as declaring it.
     is_field: bool = False
+    bases: tuple[int, ...] = ()  # Where a class names its base classes.
 
 
 class Fake(Struct, frozen=True):

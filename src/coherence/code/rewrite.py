@@ -60,7 +60,8 @@ class Rewrite:
 
     def offsets(self, mention: Mention) -> list[int]:
         """Where to ask about a mention in the rendered text."""
-        return self._probes.get(mention.offset) or [self.forward(mention.offset)]
+        probes = self._probes.get(mention.offset, [])
+        return probes if probes and mention.masked else [*probes, self.forward(mention.offset)]
 
     def forward(self, offset: int) -> int:
         moved = offset

@@ -10,6 +10,7 @@ class Target(Struct, frozen=True):
     name: str = ""  # Dotted within the file; empty for a module or package.
     is_package: bool = False
     is_member: bool = False
+    is_field: bool = False  # An attribute that holds a value, not a method.
     is_local: bool = False
     # Parts of a module or package that may be used without that counting as a use of it.
     openings: "tuple[Target, ...]" = ()

@@ -26,7 +26,7 @@ class Tracker:
         language, target = self.corpus.language, self.target
         words = {export.name for export in self._exports()} | set(language.wildcard_spellings)
         if target.name:
-            words |= {target.word, target.name.partition(".")[0], *self._computed_access()}
+            words.update(self._spellings())
         else:
             words.add(language.module_word(target.path))
         return words - {ANY_MODULE, DEFAULT}
@@ -119,7 +119,7 @@ class Tracker:
     def _direct_files(self, only: Source | None) -> set[str]:
         corpus, target = self.corpus, self.target
         if target.name:
-            sources = self._spelling((target.word, *self._computed_access()), only)
+            sources = self._spelling(self._spellings(), only)
             return {s.path for s in sources if not target.is_local or s.path == target.path}
         return {
             source.path
@@ -134,9 +134,9 @@ class Tracker:
             ) or self.corpus.language.names_module(source.text, self.target.path)
         return source.names_module[self.target]
 
-    def _computed_access(self) -> tuple[str, ...]:
-        is_top_level = self.target.name == self.target.word
-        return self.corpus.language.computed_access(self.target.path) if is_top_level else ()
+    def _spellings(self) -> tuple[str, ...]:
+        target = self.target
+        return target.word, *self.corpus.language.indirect_spellings(target.path, target.name)
 
     def _spelling(self, words: Collection[str], only: Source | None) -> Collection[Source]:
         corpus = self.corpus

@@ -108,7 +108,13 @@ def _symbols(code: Codebase, thing: Thing, component: str) -> list[Anchor]:
 
 
 def _anchor(path: str, declared: Declaration) -> Anchor:
-    target = Target(path, declared.name, is_member=declared.is_member, is_local=declared.is_local)
+    target = Target(
+        path,
+        declared.name,
+        is_member=declared.is_member,
+        is_field=declared.is_field,
+        is_local=declared.is_local,
+    )
     return Anchor(target, _languages([path]), declared.hidden)
 
 

@@ -140,11 +140,18 @@ class Chokepoints:
             d for p in plans for d in p.rule.doors if reliance and language_of(d.path) is language
         ]
         references.learn([*targets, *doors])
-        self._refute(language, plans, patient)
+        had_missed = self._refute(language, plans, patient)
         doors = [d for d in doors if references.tracker(d).candidate_count() <= _MOST_RELYING_FILES]
-        return references.find([*targets, *doors], patient)
+        found = references.find([*targets, *doors], patient)
+        if had_missed:  # A fake may rest on an export that only the search turns up.
+            self._outdated.update(had_missed)
+            self._refute(language, plans, patient)
+        return found
 
-    def _refute(self, language: Language, plans: list[_Plan], patient: bool) -> None:
+    def _refute(
+        self, language: Language, plans: list[_Plan], patient: bool
+    ) -> list[tuple[Language, Rule]]:
+        """Returns those that it tried and found vacuous."""
         due = []
         for _, _, rule in plans:
             known = self._refutations.get((language, rule))
@@ -156,6 +163,7 @@ class Chokepoints:
         for rule, refutation in refute(self._code.of(language), set(due)).items() if due else ():
             self._refutations[language, rule] = refutation
             self._outdated.discard((language, rule))
+        return [(language, rule) for rule in due if self._refutations[language, rule].missed]
 
     def _unreadable(self, language: Language) -> str:
         for path, cause in sorted(self._code.of(language).corpus.unreadable.items()):

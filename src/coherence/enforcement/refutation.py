@@ -91,7 +91,7 @@ def _plant(
         text = texts.get(path, source.text if source else b"") + b"\n"
         first = len(text.splitlines()) + 1
         texts[path] = text + "\n".join([fake.setup, fake.reexport, use, ""]).encode()
-        forbidden = bool(declared and declared.hidden) and path != module
+        forbidden = bool(declared and declared.hidden) and (path != module or target.is_member)
         if fake.reexport:
             yield _Planted(rule, path, first + 1, "re-export", first, forbidden)
         if use:

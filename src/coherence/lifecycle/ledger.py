@@ -120,21 +120,23 @@ class Ledger:
                 db.execute(f"SELECT {_COLUMNS} FROM breaches WHERE root = ? AND rule = ?", key),
             )
         )
-        changed = cache(lambda: self._project.tree.changed_since(mark))
+        changed = cache(lambda: set(self._project.tree.changed_since(mark)))
         committed = cache(lambda path: committed_text(self._project.root, path))
-        is_first_verdict_new = False
-        for kind, places in _places(result).items():
-            for place in self._carry_over(db, [b for b in old if b.kind == kind], places):
-                if meaning == means:
-                    cause = [place.file] if place.file in changed() else changed()
-                else:  # The rule is new here, so only what git has not seen can be anyone's.
-                    is_fresh = place.file in changed() and place.text not in committed(place.file)
-                    cause = [place.file] if is_fresh and kind != UNCHECKED else []
-                is_first_verdict_new |= bool(cause)
-                self._insert(
-                    db, key, kind, place, cause, is_news=bool(mark or cause) or kind == UNCHECKED
-                )
-        first_verdict = Verdict.PASS if is_first_verdict_new else result.entry.verdict
+
+        def cause_of(place: Line, kind: str) -> Collection[str]:
+            is_edited = place.file in changed()
+            if meaning == means:
+                return [place.file] if is_edited else changed()
+            # The rule is new here, so only what git has not seen can be anyone's.
+            is_fresh = is_edited and kind != UNCHECKED and place.text not in committed(place.file)
+            return [place.file] if is_fresh else []
+
+        owners = [
+            self._insert(db, key, kind, place, cause_of(place, kind), is_first_look=not mark)
+            for kind, places in _places(result).items()
+            for place in self._carry_over(db, [b for b in old if b.kind == kind], places)
+        ]
+        first_verdict = Verdict.PASS if any(owners) else result.entry.verdict
         db.execute(
             "INSERT INTO rules VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET meaning = excluded.meaning",
@@ -162,24 +164,20 @@ class Ledger:
         key: tuple[str, str],
         kind: str,
         place: Line,
-        cause: list[str],
-        is_news: bool,
-    ) -> None:
-        versions = [
-            self._project.tree.version(path) for path in cause if len(cause) <= _MOST_CAUSES
-        ]
+        cause: Collection[str],
+        is_first_look: bool,
+    ) -> str | None:
+        """Returns its owner."""
+        version = self._project.tree.version
+        versions = list(map(version, cause)) if len(cause) <= _MOST_CAUSES else []
+        owner = self._owner(db, versions)
+        at = 0 if is_first_look and not cause and kind != UNCHECKED else time.time()
         found = place.file, place.line, place.symbol, place.text
         db.execute(
             "INSERT INTO breaches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                *key,
-                kind,
-                *found,
-                json.dumps(versions),
-                self._owner(db, versions),
-                time.time() * is_news,
-            ),
+            (*key, kind, *found, json.dumps(versions), owner, at),
         )
+        return owner
 
     def _owner(self, db: sqlite3.Connection, versions: list[str]) -> str | None:
         """The actor who wrote every one of these, if one did."""

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from coherence.code.document import Document, Lineage, is_field
+from coherence.code.document import Document, Lineage, is_field, parts
 from coherence.code.model import TOP_LEVEL, Declaration
 
 FUNCTIONS = ("function_definition", "lambda")
@@ -62,7 +62,14 @@ def _declared(document: Document, word: str, lineage: Lineage) -> Declaration | 
         hidden=is_local,
         assigned_later=bool(is_global),
         is_field=not is_definition,
+        bases=tuple(map(_name_offset, parts(parent.child_by_field_name("superclasses")))),
     )
+
+
+def _name_offset(base: Node) -> int:
+    """Of `Vault` in `Vault`, `store.Vault` or `Vault[T]`."""
+    base = base.child_by_field_name("value") or base
+    return (base.child_by_field_name("attribute") or base).start_byte
 
 
 def _instance_attribute(document: Document, word: str, lineage: Lineage) -> Declaration | None:

@@ -20,7 +20,7 @@ LOADERS = re.compile(
     r"(?:\w+\.)*(?:patch(?:\.dict|\.multiple)?|setattr|delattr|import_string|resolve_name|locate"
     r"|import_module|__import__|run_module|modules\.get)"
 )
-_BINDERS = re.compile("parameter|pattern|import|dotted_name|named_expression")
+_BINDERS = re.compile("parameter|pattern|import|dotted_name|named_expression|definition")
 _MODULE_LOADS = re.compile(rb"import_module|__import__|modules\b")
 
 
@@ -66,11 +66,23 @@ def only_value(document: Document, name: str) -> Node | None:
     for _, (node, parent, *_) in document.occurrences(name):
         if parent.type == "assignment" and is_field(parent, "left", node):
             values.append(parent.child_by_field_name("right"))
-        elif _BINDERS.search(parent.type) or (
-            is_field(parent, "left", node) and not parent.type.endswith("operator")
-        ):
+        elif _rebinds(parent, node):
             return None
     return values[0] if len(values) == 1 else None
+
+
+def is_only_imported(document: Document, name: str) -> bool:
+    places = [
+        lineage for _, lineage in document.occurrences(name) if lineage[0].type == "identifier"
+    ]
+    imports = [place for place in places if place[1].type in ("dotted_name", "aliased_import")]
+    others = (place for place in places if place not in imports)
+    return bool(imports) and not any(_rebinds(parent, node) for node, parent, *_ in others)
+
+
+def _rebinds(parent: Node, name: Node) -> bool:
+    is_assigned = is_field(parent, "left", name) and not parent.type.endswith("operator")
+    return is_assigned or bool(_BINDERS.search(parent.type))
 
 
 def arguments(call: Node) -> list[Node]:

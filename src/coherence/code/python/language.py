@@ -89,9 +89,12 @@ class Python:
         word = re.escape(self.module_word(path).encode())
         return re.search(rb"""\.%s\b|["']%s[.:]\w""" % (word, word), text) is not None
 
-    def computed_access(self, path: str) -> tuple[str, ...]:
-        word = self.module_word(path)
-        return f"getattr({word},", f"setattr({word},", f"vars({word})", f"{word}.__dict__"
+    def indirect_spellings(self, path: str, name: str) -> tuple[str, ...]:
+        *owners, word = name.split(".")
+        if owners:
+            return (f"_{owners[-1].lstrip('_')}{word}",) if word.startswith("__") else ()
+        module = self.module_word(path)
+        return f"getattr({module},", f"setattr({module},", f"vars({module})", f"{module}.__dict__"
 
     def offers_to_wildcard(self, document: Document, name: str) -> bool:
         listed = document.derived(dynamic.listed_in_all)

@@ -2,7 +2,9 @@
 
 import os
 import posixpath
+import sys
 from collections.abc import Collection, Iterable
+from keyword import iskeyword
 from pathlib import Path
 
 from ty import find_ty_bin
@@ -29,6 +31,10 @@ def module_path(path: str) -> str:
     return posixpath.dirname(stem) if posixpath.basename(stem) == "__init__" else stem
 
 
+def _is_importable(dotted: str) -> bool:
+    return all(name.isidentifier() and not iskeyword(name) for name in dotted.split("."))
+
+
 class PythonLayout:
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
@@ -38,7 +44,18 @@ class PythonLayout:
         self._keys: dict[str, frozenset[str]] = {}
 
     def scope(self, path: str) -> str:
-        return self._roots.member_of(path)
+        folder = posixpath.dirname(path)
+        is_loose = folder not in self._roots.packages and folder not in self._roots.ordered
+        return folder if is_loose and self._runs_as_script(path) else self._roots.member_of(path)
+
+    def _runs_as_script(self, path: str) -> bool:
+        """Whether it imports a neighbour by its bare name, as only a script can."""
+        folder, imports = posixpath.dirname(path), self._setting.imports(path)
+        as_package = tuple(f"{key}/" for key in self.keys_of(folder))
+        neighbours = {f"{folder}/{key}.py" for key in imports - sys.stdlib_module_names} - {path}
+        return any(neighbour in self._setting.files for neighbour in neighbours) and not any(
+            key.startswith(as_package) for key in imports
+        )
 
     def launch(self, scope: str) -> Launch:
         root = self._setting.root
@@ -105,7 +122,7 @@ class PythonLayout:
 
     def fake(self, path: str, thing: str, declaration: Declaration | None, tag: str) -> Fake:
         module = self._roots.dotted(module_path(thing))
-        if not module.replace(".", "_").isidentifier():
+        if not _is_importable(module):
             module = posixpath.basename(module_path(thing))  # A script: found beside its importer.
         if declaration is None:
             return Fake("", f"import {module} as {tag}", f"from {module} import *")

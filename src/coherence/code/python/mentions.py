@@ -38,7 +38,7 @@ def mentions(document: Document, word: str) -> list[Mention]:
             found += _in_string(document, word, offset, lineage)
         elif document.root.has_error:
             found.append(_mention(document, word, Kind.MEMBER, lineage, offset))
-    return [*found, *_by_key(document, word), *_by_load(document, word)]
+    return [*found, *_by_key(document, word), *_by_load(document, word), *_mangled(document, word)]
 
 
 def _mention(
@@ -96,16 +96,16 @@ def _import(document: Document, word: str, lineage: Lineage, statement: Node) ->
     bound = [name.child_by_field_name("alias") or name for name in names]
     binds = tuple(_binding(document, name, lineage) for name in bound if name.child_count < 2)
     listed = document.derived(dynamic.listed_in_all) or frozenset()
-    is_reexport = any(binding.exported and binding.name in listed for binding in binds) or (
-        statement.children[-1].type == "wildcard_import"
-    )
+    if statement.children[-1].type == "wildcard_import":
+        kind = Kind.WILDCARD
+    is_listed = any(binding.exported and binding.name in listed for binding in binds)
     return _mention(
         document,
         word,
         kind,
         lineage,
         dotted.children[-1].start_byte,
-        form="re-export" if is_reexport else "import",
+        form="re-export" if is_listed or kind is Kind.WILDCARD else "import",
         binds=binds,
         specifier=specifier,
     )
@@ -141,6 +141,16 @@ def _in_string(document: Document, word: str, offset: int, lineage: Lineage) -> 
         named = document.text[content.start_byte : offset].decode().replace(":", ".") + word
         details = {"specifier": named, "masked": True, "faint": True, "certain": is_loaded}
         yield _mention(document, word, Kind.MEMBER, lineage, offset, **details)
+
+
+def _mangled(document: Document, word: str) -> Iterator[Mention]:
+    """`vault._Vault__pin` is how `__pin` is reached from outside its class."""
+    if word.startswith("__") and not word.endswith("__"):
+        for lineage in document.matches(re.compile(rb"(?<=\.)_\w+%s\b" % word.encode())):
+            if lineage[1].type == "attribute":
+                yield _mention(
+                    document, word, Kind.MEMBER, lineage, lineage[0].start_byte, masked=True
+                )
 
 
 def _by_key(document: Document, word: str) -> Iterator[Mention]:

@@ -35,6 +35,10 @@ def plain(document: Document, mentions: Collection[Mention], package: str, saved
                 rewrite.probe_member(mention, access.receiver)
             else:
                 rewrite.probe(mention, mention.offset, "", mention.word, " and ")
+        elif mention.masked:
+            rewrite.probe_member(mention, lineage[1].children[0])
+        elif mention.kind in (Kind.NAME, Kind.MEMBER):
+            _probe_imported(document, mention, lineage, rewrite)
     for lineage, _, specifier in document.derived(dynamic.loads):
         name = dynamic.absolute(specifier, package)
         if document.source(lineage[0]) != f'importlib.import_module("{name}")':
@@ -98,6 +102,20 @@ def _probe_dotted(document: Document, mention: Mention, dotted: str, rewrite: Re
         members = "".join(f"{name}." for name in names[split:-1])
         load = f'\n__import__("importlib").import_module("{".".join(names[:split])}").{members}'
         rewrite.probe(mention, end, load, names[-1], "\n")
+
+
+def _probe_imported(
+    document: Document, mention: Mention, lineage: Lineage, rewrite: Rewrite
+) -> None:
+    """`store.rows` means the same anywhere if only an import binds `store`. So ask at the end."""
+    is_member = mention.kind is Kind.MEMBER and lineage[1].type == "attribute"
+    text = document.source(lineage[1] if is_member else lineage[0])
+    if text.replace(".", "_").isidentifier() and dynamic.is_only_imported(
+        document, text.split(".")[0]
+    ):
+        rewrite.probe(
+            mention, len(document.text), "\n" + text.removesuffix(mention.word), mention.word, "\n"
+        )
 
 
 def _drop_any(document: Document, receivers: Collection[str], rewrite: Rewrite) -> None:

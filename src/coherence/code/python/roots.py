@@ -52,6 +52,8 @@ class SourceRoots:
 
     def for_member(self, member: str) -> list[str]:
         own = [root for root in self.ordered if member and _member(root) == member]
+        if member and not own:  # A folder of scripts.
+            own = [member, *self.for_member(self.member_of(f"{member}/_"))]
         return [*own, *(root for root in self.ordered if root not in own)]
 
     def dotted(self, path: str) -> str:

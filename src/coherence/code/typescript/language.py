@@ -80,7 +80,7 @@ class TypeScript:
     def names_module(self, text: bytes, path: str) -> bool:
         return False
 
-    def computed_access(self, path: str) -> tuple[str, ...]:
+    def indirect_spellings(self, path: str, name: str) -> tuple[str, ...]:
         return ()
 
     def offers_to_wildcard(self, document: Document, name: str) -> bool:

@@ -75,7 +75,7 @@ def _identifier(document: Document, word: str, lineage: Lineage) -> Iterator[Men
     elif parent.type in _QUALIFIED and parent.children[-1] == node:
         receiver = parent.children[0]
         kind, details = Kind.MEMBER, _used(document, lineage[1:])
-        details |= {"receiver": _last_name(document, receiver), "masked": dynamic.is_cast(receiver)}
+        details |= {"receiver": _last_name(document, receiver), "cast": dynamic.is_cast(receiver)}
     elif node.type in _REFERRING and not _is_introduced(node, parent):
         kind, details = Kind.NAME, _used(document, lineage)
     else:
@@ -106,7 +106,7 @@ def _destructured(document: Document, name: Node, lineage: Lineage) -> dict[str,
         "binds": (_binding(document, name, lineage),) if "identifier" in name.type else (),
         "form": "import" if value and _is_load(document, value) else "",
         "receiver": _last_name(document, value),
-        "masked": dynamic.is_cast(value),
+        "cast": dynamic.is_cast(value),
     }
 
 
@@ -184,7 +184,8 @@ def _by_key(document: Document, word: str, key: Lineage, offset: int) -> Iterato
             key,
             offset,
             receiver=_last_name(document, receiver),
-            masked=not is_plain or dynamic.is_cast(receiver),
+            masked=not is_plain,
+            cast=dynamic.is_cast(receiver),
         )
 
 

@@ -55,7 +55,7 @@ def fetch() -> None:
         return
     if shutil.which("npm") is None:
         raise UnavailableError("Fetching the TypeScript server needs npm. Install Node.js.")
-    target.parent.mkdir(parents=True, exist_ok=True)
+    target.parent.resolve().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as folder:
         draft = Path(folder, "draft")
         command = ["npm", "install", "--prefix", str(draft), "--ignore-scripts", "--no-audit"]

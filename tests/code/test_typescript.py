@@ -1,0 +1,184 @@
+import pytest
+from support.rules import assert_as_marked, check, places, spec
+
+STORE = """
+    export const rows = new Map<string, number>();
+    export const other = 1;
+    export interface Row { id: number }
+    export class Vault {
+      static limit = 3;
+      constructor(public pin = 1) {}
+      unseal() { return 1; }
+    }
+"""
+BASE = {
+    "tsconfig.json": {"compilerOptions": {"module": "esnext", "moduleResolution": "bundler"}},
+    "src/store.ts": STORE,
+    "src/door.ts": "export function door() {}\n",
+}
+
+SYMBOL = {
+    "casts.ts": """
+        import * as store from "./store";
+        (store as any).rows;  // bypass
+        (<any>store)["rows"];  // bypass
+        (store as unknown as { rows: unknown }).rows;  // bypass
+        const loose: any = store;
+        loose.rows;  // bypass
+        const held = store as any;
+        held.rows;  // bypass
+        const { rows: taken } = store as any;  // bypass
+        ({ rows: 1 } as any).rows;
+    """,
+    "keys.ts": """
+        import * as store from "./store";
+        store[`rows`];  // bypass
+        Reflect.get(store, "rows");  // bypass
+        const labels = ["rows"];
+    """,
+    "require.ts": """
+        declare const require: any;
+        require("./store")["rows"];  // bypass
+        const store = require("./store");
+        store.rows;  // bypass
+        const { rows } = require("./store");  // bypass
+        rows.clear();  // bypass
+        export {};
+    """,
+    "require.js": """
+        require("./store")["rows"];  // bypass
+    """,
+    "made.mjs": """
+        import { createRequire } from "node:module";
+        const load = createRequire(import.meta.url);
+        load("./store").rows;  // bypass
+    """,
+    "no-semicolons.ts": """
+        import { other } from "./store"
+        import { rows as data } from "./store"  // bypass
+        data.clear()  // bypass
+        function f(data: number) { return data }
+    """,
+    "reexports.ts": """
+        export * from "./store";  // bypass
+        export * as all from "./store";  // bypass
+        export { rows as default } from "./store";  // bypass
+        export * from "./door";
+    """,
+    "unresolved.ts": """
+        import { rows } from "./nowhere";  // possible
+        rows.clear();  // possible
+    """,
+}
+
+
+@pytest.mark.parametrize(("name", "text"), SYMBOL.items(), ids=SYMBOL)
+def test_symbol(project, name, text):
+    rule = spec(("rows in src/store.ts", "door"))
+    assert_as_marked(project.write({**BASE, "App.spec.md": rule, f"src/{name}": text}))
+
+
+def test_a_default_reexport_is_followed(project):
+    files = {
+        "App.spec.md": spec(("rows in src/store.ts", "door")),
+        "src/a.ts": 'export { rows as default } from "./store";  // bypass\n',
+        "src/b.ts": 'export { default as again } from "./a";  // bypass\n',
+        "src/c.ts": 'import anything from "./a";  // bypass\nanything.clear();  // bypass\n',
+    }
+    assert_as_marked(project.write(BASE | files))
+
+
+@pytest.mark.parametrize(
+    ("member", "use"),
+    [
+        ("Vault.unseal", "new Vault()?.unseal();"),
+        ("Vault.unseal", "const { unseal } = new Vault();"),
+        ("Vault.unseal", "(new Vault() as any).unseal();"),
+        ("Vault.limit", "Vault.limit;"),
+        ("Vault.pin", "new Vault()['pin'];"),
+        ("Row.id", "export const f = (row: Row) => row.id;"),
+    ],
+)
+def test_member(project, member, use):
+    text = f'import {{ Vault, Row }} from "./store";\n{use}  // bypass\n'
+    rule = spec((f"{member} in store.ts", "door"))
+    assert_as_marked(project.write({**BASE, "App.spec.md": rule, "src/use.ts": text}))
+
+
+@pytest.mark.parametrize(
+    "exports",
+    ["module.exports = { rows };", "exports.rows = rows;", "module.exports = { rows: rows };"],
+)
+def test_commonjs(project, exports):
+    files = {
+        "App.spec.md": spec(("rows in store.js", "door")),
+        "store.js": f"const rows = new Map();\n{exports}\n",
+        "door.js": """
+            const { rows } = require("./store");
+            exports.door = function () { return rows.size; };
+        """,
+        "use.js": """
+            const store = require("./store");
+            store.rows.clear();  // bypass
+        """,
+    }
+    assert_as_marked(project.write(files))
+
+
+def test_module(project):
+    files = {
+        "App.spec.md": spec(("src/store.ts", "door")),
+        "src/door.ts": """
+            import * as store from "./store";
+            import type { Row } from "./store";
+            export const door = (row: Row) => store.rows;
+            export const beside = () => store.other;  // bypass
+        """,
+        "src/forms.ts": """
+            import "./store";  // bypass
+            export { other } from "./store.js";  // bypass
+            export const later = () => import("./store");  // bypass
+            export let row: import("./store").Row;  // bypass
+        """,
+        "src/old.js": 'require("./store");  // bypass\n',
+        "src/deep/store.ts": "export const x = 1;\n",
+        "src/deep/decoy.ts": 'import { x } from "./store";\n',
+    }
+    assert_as_marked(project.write(BASE | files))
+
+
+def test_package_with_its_index_as_the_door(project):
+    files = {
+        "App.spec.md": spec(("src/db/", "src/db/index.ts")),
+        "src/db/tables.ts": "export class Table {}\n",
+        "src/db/index.ts": 'export { Table } from "./tables";\n',
+        "src/good.ts": 'import { Table } from "./db";\nnew Table();\n',
+        "src/bad.ts": 'import { Table } from "./db/tables";  // bypass\n',
+    }
+    assert_as_marked(project.write(BASE | files))
+
+
+def test_module_with_its_door_inside(project):
+    files = {
+        "App.spec.md": spec(("src/store.ts", "Vault")),
+        "src/good.ts": """
+            import { Vault } from "./store";
+            import * as store from "./store";
+            new Vault(); new store.Vault().unseal();
+        """,
+        "src/bad.ts": """
+            import { Vault, other } from "./store";  // bypass
+            import * as store from "./store";
+            store.rows;  // bypass
+        """,
+    }
+    assert_as_marked(project.write(BASE | files))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_as_saved(project, encoding):
+    text = 'import * as store from "./store"; "é", store.rows;\r\n'
+    rule = spec(("rows in src/store.ts", "door"))
+    project.write({**BASE, "App.spec.md": rule, "src/use.ts": text.encode(encoding)})
+
+    assert places(check(project)[0].bypasses) == {"src/use.ts:1"}
