@@ -24,6 +24,7 @@ class Corpus:
     hub: str  # A file that most others import.
     rule: str  # The invariant that `bypass` breaks and that the peer is asked about.
     bypass: str  # Appended to a file; its last line holds the reference.
+    is_extreme: bool = False  # Gets fewer rounds, and no `references`: one takes a minute.
 
 
 def _home_assistant() -> Path:
@@ -51,6 +52,7 @@ _ALL = (
         bypass="from homeassistant import core as bench_core\n"
         "def bench_peek(hass: bench_core.HomeAssistant):\n"
         '    return hass.states.get("sun.sun")\n',
+        is_extreme=True,
     ),
     Corpus(
         name="django",

@@ -1,0 +1,55 @@
+"""Times Coherence beside its peers and prints the tables for docs/performance.md."""
+
+import argparse
+import sys
+from collections.abc import Collection
+
+from bench import table
+from bench.corpora import CORPORA, Corpus
+from bench.fetch import say
+from bench.sandbox import WrongAnswerError, sandbox
+from bench.scenarios import Scenarios
+
+PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument(
+        "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *PARTS]
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=12, help="a round holds one edit of each kind"
+    )
+    parser.add_argument("--seed", type=int, default=1, help="chooses the files to edit")
+    options = parser.parse_args()
+    print(table.machine())
+    for name in _chosen(CORPORA, options.only):
+        try:
+            _bench(CORPORA[name], _chosen(PARTS, options.only), options.rounds, options.seed)
+        except WrongAnswerError as error:
+            sys.exit(f"{name}: {error}")
+
+
+def _chosen(names: Collection[str], only: list[str]) -> list[str]:
+    return [name for name in names if name in only] or list(names)
+
+
+def _bench(corpus: Corpus, parts: list[str], rounds: int, seed: int) -> None:
+    if corpus.is_extreme:
+        rounds, parts = max(1, rounds // 3), [part for part in parts if part != "references"]
+    with sandbox(corpus) as box:
+        files = len(box.sources())
+        scenarios = Scenarios(box, rounds, seed)
+        for part in parts:
+            say(f"{corpus.name}: {part}")
+            PARTS[part](scenarios)
+    entries = scenarios.entries
+    sites = sum(site["of"] == "protected" for entry in entries for site in entry["sites"])
+    print(f"\n### {corpus.title}\n")
+    print(f"Source files: {files:,}. Rules: {len(entries)}. Confirmed sites: {sites:,}.\n")
+    print(table.timings(corpus, scenarios.samples), flush=True)
+
+
+if __name__ == "__main__":
+    main()
