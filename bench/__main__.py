@@ -48,6 +48,8 @@ def _bench(corpus: Corpus, parts: list[str], rounds: int, seed: int) -> None:
     sites = sum(site["of"] == "protected" for entry in entries for site in entry["sites"])
     print(f"\n### {corpus.title}\n")
     print(f"Source files: {files:,}. Rules: {len(entries)}. Confirmed sites: {sites:,}.\n")
+    if skipped := [entry["name"] for entry in entries if not entry["sites"]]:
+        print(f"**Not checked, so these times are too good: {', '.join(skipped)}.**\n")
     print(table.timings(corpus, scenarios.samples), flush=True)
 
 
