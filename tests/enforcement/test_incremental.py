@@ -105,8 +105,9 @@ def test_incremental_equals_cold(project, versions, suffix, seed):
         if seed % 2 == 0:
             kept.work_ahead()  # Half the runs learn of changes from file events, half by scanning.
         for step in range(40):
-            for path in chance.sample(sorted(versions), chance.randint(1, 2)):
-                text = chance.choice(versions[path])
+            for path in chance.sample(sorted(versions), chance.randint(1, 3)):
+                # The first versions form unbroken chains, which is where answers go stale.
+                text = chance.choice(versions[path] + versions[path][:1] * 2)
                 if text is not None or (project.root / path).exists():
                     project.write({path: text})
             if step % 9 == 8:
