@@ -120,6 +120,10 @@ def test_typing_habits_read_the_same(load, retype):
         ("app/store", "module", "", "app/store"),
         ("app\\store.py", "module", "", "app/store.py"),
         ("app/db/", "package", "", "app/db"),
+        ("rows In Store.py", "symbol", "rows", "Store.py"),
+        ("Store.rows", "symbol", "Store.rows", ""),
+        ("cafe\u0301", "symbol", "caf\u00e9", ""),
+        ("Store.ts", "module", "", "Store.ts"),
         ("app.store", "prose", "", ""),
         ("/etc/store.py", "prose", "", ""),
         ("rows in ../store.py", "prose", "", ""),
@@ -294,3 +298,28 @@ def test_huge_values_take_linear_time(load, spec, key, unit):
 def test_the_checklist_is_complete():
     assert (len(KINDS), len(SHAPES), len(shapes_for(["queue"]))) == (12, 36, 15)
     assert {kind for shape in SHAPES.values() for kind in shape.kinds} == set(KINDS)
+
+
+@pytest.mark.parametrize("head", ["**one door**: Rule.", "**one door:** Rule."])
+def test_a_bold_name_and_a_nested_list_of_doors(load, spec, head):
+    body = f"""
+        ## invariants
+        - {head}
+          protects: rows
+          chokepoint:
+            - load
+            - `save` in store.py
+          because: a reason
+            - that wraps
+    """
+
+    specs = load({"Shop.spec.md": spec(body)})
+
+    (rule,) = specs.invariants
+    assert specs.problems == ()
+    assert (rule.name, rule.sentence, rule.because) == (
+        "one door",
+        "Rule.",
+        "a reason - that wraps",
+    )
+    assert [door.text for door in rule.chokepoint.doors] == ["load", "save in store.py"]

@@ -32,17 +32,30 @@ def _describe(result: Result) -> Iterator[str]:
     yield f"{label(entry.verdict)}  {one_line(result.address)}" + (f" ({notes})" if notes else "")
     if not result.bypasses and entry.verdict is not Verdict.PASS:
         yield f"  {one_line(result.file)}:{result.line}: {one_line(entry.reason, 600)}"
-    for line in result.bypasses:
-        yield from _site(line, f"bypasses the chokepoint of {one_line(result.protects)}")
     if result.bypasses:
-        if result.because:
-            yield f"  Why: {one_line(result.because, 600)}"
-        yield f"  Fix: go through {one_line(result.doors)}, or escalate to a person."
+        yield from _bypasses(result)
     for lines, kind in ((result.possible, "possible, not confirmed"), (result.exempt, "exempt")):
         for line in lines[:_SHOWN]:
             yield from _site(line, f"is {kind}")
         if len(lines) > _SHOWN:
             yield f"  and {len(lines) - _SHOWN} more that are {kind}; --json lists them"
+
+
+def _bypasses(result: Result) -> Iterator[str]:
+    """A re-export may stand in the chokepoint itself, where "go through it" would be no help."""
+    sites = result.entry.sites or ()
+    reexports = {(s.file, s.line) for s in sites if (s.of, s.form) == ("protected", "re-export")}
+    fixes = {}
+    for line in result.bypasses:
+        if (line.file, line.line) in reexports:
+            verb, fix = "re-exports", "leave it out of the re-export"
+        else:
+            verb, fix = "bypasses the chokepoint of", f"go through {one_line(result.doors)}"
+        fixes[verb] = fix
+        yield from _site(line, f"{verb} {one_line(result.protects)}")
+    if result.because:
+        yield f"  Why: {one_line(result.because, 600)}"
+    yield f"  Fix: {' and '.join(fixes.values())}, or escalate to a person."
 
 
 def _site(line: Line, what: str) -> Iterator[str]:
@@ -63,6 +76,8 @@ def _summary(report: Report) -> str:
     ]
     if report.problems:
         parts.append(counted(len(report.problems), "spec problem"))
+    if not parts and report.unchecked:
+        return "Nothing was checked. A bullet needs `protects:` and `chokepoint:`, filled in."
     if not parts:
         return "No chokepoint is declared. `coherence scaffold --help` shows how to write one."
     return ", ".join(parts) + "."

@@ -11,7 +11,7 @@ from coherence.journal.store import read_history
 from coherence.model.quoting import one_line
 from coherence.spec.load import load_specs
 from coherence.spec.select import select
-from coherence.spec.states import is_failing, lacks, state_of
+from coherence.spec.states import is_failing, lacks, state_of, was_not_run
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
 
@@ -51,4 +51,4 @@ def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
         click.echo("No invariant is declared.")
     for problem in () if as_json else history.damage:
         click.echo(problem)
-    return int(any(is_failing(invariant, entries) for invariant in invariants))
+    return int(any(is_failing(each, entries) or was_not_run(each, entries) for each in invariants))

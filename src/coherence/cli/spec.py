@@ -7,10 +7,17 @@ import click
 from msgspec.structs import asdict
 
 from coherence.cli.common import json_option, print_json, project_root, root_argument
-from coherence.model.quoting import counted, one_line
+from coherence.model.quoting import counted, one_line, quoted
 from coherence.spec.model import Invariant
 from coherence.spec.review import Review, review_specs
-from coherence.spec.states import Latest, is_failing, lacks, state_of, unanswered_shapes
+from coherence.spec.states import (
+    Latest,
+    is_failing,
+    lacks,
+    state_of,
+    unanswered_shapes,
+    was_not_run,
+)
 
 
 @click.command()
@@ -73,20 +80,30 @@ def _as_lines(review: Review) -> Iterator[str]:
 
 
 def _standing(invariant: Invariant, latest: Latest) -> str:
+    obstacle = _obstacle(invariant, latest)
+    is_supplied = invariant.forms == ("chokepoint",) and not obstacle
     hints = {
-        "refutation": " (`coherence run` supplies it)"
-        if invariant.forms == ("chokepoint",)
-        else "",
+        "refutation": " (`coherence run` supplies it)" if is_supplied else "",
         "checklist": f" ({', '.join(unanswered_shapes(invariant))})",
     }
     owed = [part + hints.get(part, "") for part in lacks(invariant, latest)]
     notes = [
         state_of(invariant, latest),
-        "its last check failed" if is_failing(invariant, latest) else "",
+        obstacle,
         f"lacks {', '.join(owed)}" if owed else "",
         "" if invariant.because else "has no `because:`",
     ]
     return "; ".join(note for note in notes if note)
+
+
+def _obstacle(invariant: Invariant, latest: Latest) -> str:
+    form = invariant.chokepoint
+    for thing in (form.protects, *form.doors) if form else ():
+        if thing.kind == "prose":
+            return f"{quoted(thing.text)} names no code"
+    if is_failing(invariant, latest):
+        return "its last check failed"
+    return "its last check could not run" if was_not_run(invariant, latest) else ""
 
 
 def _summary(review: Review) -> str:

@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from coherence.code.languages import declared_names
 from coherence.daemon.calls import request_run
 from coherence.doctor.symptoms import Symptom
 from coherence.enforcement.report import Result
 from coherence.journal.runs import Verdict
 from coherence.model.quoting import counted, one_line, quoted
+from coherence.spec.review import review_specs
 from coherence.workspace.config import load_config
 from coherence.workspace.root import CONFIG_NAME
 
 
 def examine_checks(root: Path) -> Iterator[Symptom]:
-    report = request_run(root)
-    for problem in report.problems:
+    for problem in review_specs(root, declared_names).problems:
         message = f"{one_line(problem.file)}:{problem.line}: {problem.message}"
         yield Symptom("project", "dead", message, problem.fix)
+    report = request_run(root)
     yield from (_fault(r) for r in report.results if r.entry.verdict is not Verdict.PASS)
     if passed := sum(result.entry.verdict is Verdict.PASS for result in report.results):
         yield Symptom("project", "ok", f"{counted(passed, 'check')} ran and passed.")

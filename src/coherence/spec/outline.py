@@ -31,11 +31,13 @@ _RETIRED_SECTIONS = {
     "architecture": "Put the gist in the opening paragraph, and the rest in a page of its own.",
 }
 _HEADER_KEYS = ("owners", "model")
+_LIST_KEYS = ("chokepoint", "kinds", "entrances")  # Their items may be nested bullets.
 
 _HEADING = re.compile(r"(#+)\s*(.*)")
 _BULLET = re.compile(r"([-*](?![-*])|\+(?=\s)|[•\u2013](?=\s)|\d+[.)](?=\s))\s*(.*)")
 # Markdown emphasis around a key is allowed. "https://" is not a key.
 _KEY = re.compile(r"[*`]{0,2}([A-Za-z][\w-]*)[*`]{0,2}\s*:(?!//)(?:\*\*|`(?=\s))?(.*)")
+_BOLD_NAME = re.compile(r"^\*\*([^*:]+)(?::\*\*|\*\*\s*:)")
 _KEY_WITHOUT_COLON = re.compile(r"(protects|chokepoint)[ =]+\S+( in \S+)?(?<![.,])", re.IGNORECASE)
 
 
@@ -195,7 +197,7 @@ class _Reader:
             )
 
     def _open_bullet(self, section: str, text: str) -> None:
-        name, _, sentence = text.partition(":")
+        name, _, sentence = _BOLD_NAME.sub(r"\1:", text).partition(":")
         head = Line(squeezed(name), self._number, [sentence])
         self._bullet = Bullet(head, previous=self._bullet)
         self._outline.sections[section].append(self._bullet)
@@ -203,8 +205,11 @@ class _Reader:
     def _continue(self, bullet: Bullet, text: str) -> None:
         if key := _KEY_WITHOUT_COLON.fullmatch(squeezed(text)):
             self._report(f"{quoted(key[1])} has no colon.", f"Write `{key[1].lower()}: <value>`.")
-        else:
-            (bullet.lines[-1] if bullet.lines else bullet.head).parts.append(text)
+            return
+        line, item = bullet.lines[-1] if bullet.lines else bullet.head, _BULLET.fullmatch(text)
+        if item and bullet.lines and line.key in _LIST_KEYS:
+            text = f", {item[2]}"
+        line.parts.append(text)
 
     def _report_prose(self, fix: str) -> None:
         if self._prose_line != self._number - 1:  # Once per paragraph.

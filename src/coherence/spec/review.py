@@ -1,5 +1,6 @@
 """Everything that `coherence spec` knows: the specs, set against the tree and the records."""
 
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from coherence.spec.ignore_entries import idle_ignore_entries
 from coherence.spec.load import load_specs
 from coherence.spec.model import Specs
 from coherence.spec.states import Latest
+from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
 
@@ -32,6 +34,7 @@ def review_specs(root: Path, declared_names: DeclaredNames) -> Review:
     specs = load_specs(root, config, files)
     history, journal = read_history(root), read_journal(root)
     problems += specs.problems
+    problems += _misnamed_specs(files)
     problems += idle_ignore_entries(root, config)
     problems += floor_problems(specs, history, journal.standing(Decision))
     if specs.entrances:
@@ -44,3 +47,10 @@ def review_specs(root: Path, declared_names: DeclaredNames) -> Review:
         damage=[*history.damage, *journal.damage],
         without_effect=[*config.without_effect, *specs.without_effect],
     )
+
+
+def _misnamed_specs(files: Collection[str]) -> Iterator[Problem]:
+    for file in files:
+        if file.lower().endswith(SPEC_SUFFIX) and not file.endswith(SPEC_SUFFIX):
+            fix = f"End its name with `{SPEC_SUFFIX}` in lower case. If it is no spec, `ignore` it."
+            yield Problem(file, 1, "This file is not read as a spec.", fix)

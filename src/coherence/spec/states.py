@@ -35,6 +35,11 @@ def is_failing(invariant: Invariant, latest: Latest) -> bool:
     return any(entry and entry.verdict == Verdict.FAIL for entry in _entries(invariant, latest))
 
 
+def was_not_run(invariant: Invariant, latest: Latest) -> bool:
+    """A check was tried, and could not run."""
+    return any(entry and entry.verdict == Verdict.NOT_RUN for entry in _entries(invariant, latest))
+
+
 def unanswered_shapes(invariant: Invariant) -> list[str]:
     answered = {answer.shape for answer in invariant.checklist}
     return [shape.name for shape in shapes_for(invariant.kinds or ()) if shape.name not in answered]

@@ -1,6 +1,7 @@
 """The small grammars inside a spec's values, as people type them."""
 
 import re
+import unicodedata
 from pathlib import PurePosixPath
 
 from coherence.spec.model import Thing
@@ -9,6 +10,7 @@ SPEC_SUFFIX = ".spec.md"
 SOURCE_SUFFIXES = (".py", ".pyi", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 ARROW = re.compile("->|→")
 
+_IN_FILE = re.compile(r"(.+?) in (.+)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"(?<!\S)<[a-z][^<>]*>(?![^\s)|])")
 
 
@@ -41,13 +43,13 @@ def project_path(text: str) -> str | None:
 
 def read_thing(value: str) -> Thing:
     text = bare(value)
-    head, has_file, file = text.partition(" in ")
-    name = head.removesuffix("()")
-    if has_file:
-        path = project_path(file)
-        if path and _is_path(file) and name.count(".") <= 1 and all(map(_is_name, name.split("."))):
+    in_file = _IN_FILE.fullmatch(text)
+    name = unicodedata.normalize("NFC", in_file[1] if in_file else text).removesuffix("()")
+    if in_file:
+        path = project_path(in_file[2])
+        if path and _is_path(in_file[2]) and _is_symbol(name):
             return Thing(text, "symbol", name, path)
-    elif _is_name(name):
+    elif _is_name(name) or _is_class_member(name):
         return Thing(text, "symbol", name)
     elif _is_path(text) and (path := project_path(text)):
         if text.endswith(("/", "\\")):
@@ -55,6 +57,17 @@ def read_thing(value: str) -> Thing:
         if "/" in text or "\\" in text or text.endswith(SOURCE_SUFFIXES):
             return Thing(text, "module", path=path)
     return Thing(text, "prose")
+
+
+def _is_symbol(text: str) -> bool:
+    return text.count(".") <= 1 and all(map(_is_name, text.split(".")))
+
+
+def _is_class_member(text: str) -> bool:
+    """With no file beside it, only the capital tells `Store.rows` from the module `app.store`."""
+    return (
+        _is_symbol(text) and text.lstrip("_")[:1].isupper() and not text.endswith(SOURCE_SUFFIXES)
+    )
 
 
 def _is_name(text: str) -> bool:
