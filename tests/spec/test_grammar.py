@@ -323,3 +323,10 @@ def test_a_bold_name_and_a_nested_list_of_doors(load, spec, head):
         "a reason - that wraps",
     )
     assert [door.text for door in rule.chokepoint.doors] == ["load", "save in store.py"]
+
+
+def test_a_capitalised_script_is_a_handler_and_no_member(load, spec):
+    specs = load({"Shop.spec.md": spec("## entrances\n- ship: Ships.\n  handler: Deploy.sh\n")})
+
+    (entrance,) = specs.entrances
+    assert (entrance.handler.kind, entrance.handler.path) == ("module", "Deploy.sh")

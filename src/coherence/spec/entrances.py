@@ -37,7 +37,8 @@ def _read_handler(keys: Keys) -> Thing | None:
     if not keys["handler"]:
         return None
     handler = read_thing(keys["handler"])
-    if handler.kind in ("symbol", "module"):
+    # A handler is top-level, so `Deploy.sh` is a script and not a member.
+    if handler.kind in ("symbol", "module") and (handler.path or "." not in handler.name):
         return handler
     if " " not in handler.text and (script := project_path(handler.text)):
         return Thing(handler.text, "module", path=script)  # In any language: `deploy.sh`.
