@@ -65,6 +65,14 @@ SYMBOL = {
         export { rows as default } from "./store";  // bypass
         export * from "./door";
     """,
+    "labels.ts": """
+        import * as store from "./store";
+        export type One = [rows: number];
+        export type Maybe = [rows?: number];
+        export type Many = [...rows: number[]];
+        export type Keyed = { [rows: string]: number };
+        export type Held = [held: typeof store.rows];  // bypass
+    """,
     "unresolved.ts": """
         import { rows } from "./nowhere";  // possible
         rows.clear();  // possible
@@ -103,6 +111,69 @@ def test_member(project, member, use):
     text = f'import {{ Vault, Row }} from "./store";\n{use}  // bypass\n'
     rule = spec((f"{member} in store.ts", "door"))
     assert_as_marked(project.write({**BASE, "App.spec.md": rule, "src/use.ts": text}))
+
+
+@pytest.mark.parametrize("function", ["() => 1", "async <T>() => 1", "function named() {}"])
+@pytest.mark.parametrize(
+    ("name", "declaration", "callee"),
+    [
+        ("lock.ts", "export class Lock { open = FUNCTION }", "new Lock().open"),
+        ("lock.ts", "export class Lock { static open = FUNCTION }", "Lock.open"),
+        ("lock.ts", "export const Lock = { open: FUNCTION }", "Lock.open"),
+        (
+            "lock.js",
+            "export class Lock { constructor() { this.open = FUNCTION } }",
+            "new Lock().open",
+        ),
+    ],
+)
+def test_call_of_a_member_that_holds_a_function(project, name, declaration, callee, function):
+    is_typed = name.endswith(".ts")
+    files = {
+        "App.spec.md": spec((f"Lock.open in {name}", "door")),
+        "door.ts": "export function door() {}\n",
+        name: declaration.replace(
+            "FUNCTION", function if is_typed else function.replace("<T>", "")
+        ),
+        f"use.{name}": f'import {{ Lock }} from "./lock.js";\n{callee}();  // bypass\n',
+    }
+    assert_as_marked(project.write(files))
+
+
+@pytest.mark.parametrize(
+    ("declaration", "clause", "mark"),
+    [
+        ("interface Lock<T = 0> { open(): T }", "implements", "bypass"),
+        ("interface Lock<T = 0> { readonly open: () => T }", "implements", "bypass"),
+        ("type Lock<T = 0> = { open(): T }", "implements", "bypass"),
+        ("abstract class Lock<T> { abstract open(): T }", "extends", "bypass"),
+        ("class Lock<T> { open = () => 0 as T }", "extends", "bypass"),
+        ("class Lock<T> { open() { return 0 as T } }", "extends", "other code"),
+    ],
+)
+def test_member_through_an_implementation(project, declaration, clause, mark):
+    files = {
+        "App.spec.md": spec(("Lock.open in src/lock.ts", "door")),
+        "src/lock.ts": f"export {declaration}\n",
+        "src/kinds.ts": f"""
+            import * as lock from "./lock";
+            export class Padlock {clause} lock.Lock<number> {{
+              static open() {{ return 0; }}
+              open() {{ return 1; }}
+            }}
+            export class Small extends Padlock {{ open = () => 2; }}
+            export class Box<T> {{}}
+            export class Window extends Box<lock.Lock<number>> {{ open() {{ return 3; }} }}
+        """,
+        "src/use.ts": f"""
+            import {{ Padlock, Small, Window }} from "./kinds";
+            new Padlock().open();  // {mark}
+            new Small().open();  // {mark}
+            Padlock.open();
+            new Window().open();
+        """,
+    }
+    assert_as_marked(project.write(BASE | files))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 """Decides from a server's answer whether one mention refers to a target."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import Enum, auto
 
 from coherence.code.answers import Answers, Spot
-from coherence.code.model import Kind, Mention
+from coherence.code.model import Declaration, Kind, Mention
 from coherence.code.sources import Source
 from coherence.code.targets import Export, Offer, Target
 
@@ -113,24 +113,24 @@ class Judge:
         )
 
     def _is_inherited_field(self, spot: Spot) -> bool:
-        """`self.rows = ...` in a subclass is answered with itself, yet sets the same attribute."""
+        """A subclass's own declaration is the answer, yet it fills the target's slot."""
         source = spot.source
-        if not (self._target.is_field and source and source.text.startswith(b"self.", spot.offset)):
+        if not (self._target.is_field and source):
             return False
-        fields = (d for d in source.declarations(self._target.word) if spot.offset in d.offsets)
-        return any(self._descends(source, field.name.rpartition(".")[0], 0) for field in fields)
+        members = (d for d in source.declarations(self._target.word) if spot.offset in d.offsets)
+        return self._descends(source, members, 0)
 
-    def _descends(self, source: Source, name: str, depth: int) -> bool:
+    def _descends(self, source: Source, heirs: Iterable[Declaration], depth: int) -> bool:
         owner = Target(self._target.path, self._target.name.rpartition(".")[0])
         if depth > _DEEPEST_ANCESTRY or source.path.startswith("/"):
             return False
-        offsets = (offset for found in source.declarations_of(name) for offset in found.bases)
+        offsets = (offset for heir in heirs for offset in heir.bases)
+        bases = (base for offset in offsets for base in self._answers.at(source, offset))
         return any(
             _is(owner, base)
-            or bool(base.source and self._descends(base.source, base.name or "", depth + 1))
-            for offset in offsets
-            for base in self._answers.at(source, offset)
-            if not base.is_module
+            or self._descends(base.source, base.source.declarations_of(base.name), depth + 1)
+            for base in bases
+            if base.source and base.name and not base.is_module
         )
 
 

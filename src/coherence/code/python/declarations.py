@@ -62,8 +62,12 @@ def _declared(document: Document, word: str, lineage: Lineage) -> Declaration | 
         hidden=is_local,
         assigned_later=bool(is_global),
         is_field=not is_definition,
-        bases=tuple(map(_name_offset, parts(parent.child_by_field_name("superclasses")))),
+        bases=_bases(parent),
     )
+
+
+def _bases(definition: Node) -> tuple[int, ...]:
+    return tuple(map(_name_offset, parts(definition.child_by_field_name("superclasses"))))
 
 
 def _name_offset(base: Node) -> int:
@@ -89,6 +93,7 @@ def _instance_attribute(document: Document, word: str, lineage: Lineage) -> Decl
         is_member=True,
         assigned_later=document.source(scopes[-1].child_by_field_name("name")) not in _CONSTRUCTORS,
         is_field=True,
+        bases=_bases(scopes[-2]) if document.source(attribute).startswith("self.") else (),
     )
 
 

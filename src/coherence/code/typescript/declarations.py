@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from coherence.code.document import Document, Lineage, is_field
+from coherence.code.document import Document, Lineage, is_field, parts
 from coherence.code.model import TOP_LEVEL, Declaration
 
 FUNCTIONS = frozenset(
@@ -44,6 +44,7 @@ NAMED = (
         "internal_module",
     }
 )
+_HERITAGE = ("class_heritage", "extends_clause", "implements_clause", "extends_type_clause")
 _EXPORTS_OBJECT = ("exports", "module.exports")
 _MODULE_SYNTAX = re.compile(rb"^\s*(?:import|export)\b", re.MULTILINE)
 
@@ -116,9 +117,10 @@ def _declared(document: Document, word: str, lineage: Lineage) -> Declaration | 
     is_local = any(above.type in FUNCTIONS for above in outer)
     export = next((above for above in outer if above.type == "export_statement"), None)
     outermost = scopes[0][0] if scopes else word
+    is_inherited = is_member and _is_instance_member(lineage[-len(outer) - 1], outer[0])
     return Declaration(
         name=".".join([*(name for name, _ in scopes), word]),
-        offsets=(node.start_byte, holder.start_byte),
+        offsets=(node.start_byte, holder.start_byte, *_function_offsets(lineage)),
         line=document.line_of(node.start_byte),
         is_member=is_member,
         is_local=is_local,
@@ -127,7 +129,44 @@ def _declared(document: Document, word: str, lineage: Lineage) -> Declaration | 
         or (export is None and not _is_exported_later(document, outermost)),
         is_default=bool(export and any(child.type == "default" for child in export.children)),
         assigned_later=later,
+        is_field=is_inherited and not _is_method_with_code(parent, outer[0]),
+        bases=_bases(outer[1] if is_inherited else parent),
     )
+
+
+def _function_offsets(lineage: Lineage) -> list[int]:
+    """A call to `open = () => ...` is answered with the function alone, not with `open`."""
+    parent, above = lineage[1:3]
+    is_assigned = parent.type == "member_expression"
+    value = above.child_by_field_name("right") if is_assigned else None
+    value = parent.child_by_field_name("value") if parent.type in _VALUES else value
+    if value is None or value.type not in FUNCTIONS:
+        return []
+    return [node.start_byte for node in (value, value.child_by_field_name("name")) if node]
+
+
+def _is_instance_member(member: Node, body: Node) -> bool:
+    is_static = any(child.type == "static" for child in member.children)
+    return body.type in ("class_body", "interface_body", "object_type") and not is_static
+
+
+def _is_method_with_code(member: Node, body: Node) -> bool:
+    """Overriding it gives other code, while a bare signature stands for what implements it."""
+    is_overload = member.type == "method_signature" and body.type == "class_body"
+    return member.type == "method_definition" or is_overload
+
+
+def _bases(node: Node) -> tuple[int, ...]:
+    """Of `Vault` in each `Vault`, `store.Vault` or `Vault<T>` that is extended or implemented."""
+    offsets: list[int] = []
+    for part in parts(node):
+        if part.type in _HERITAGE:
+            offsets += _bases(part)
+        elif node.type in _HERITAGE and part.type != "type_arguments":
+            while name := part.child_by_field_name("name") or part.child_by_field_name("property"):
+                part = name
+            offsets.append(part.start_byte)
+    return tuple(offsets)
 
 
 def _declares_property(document: Document, lineage: Lineage) -> bool:

@@ -25,6 +25,7 @@ _NEVER_REFERS = (
     "formal_parameters",
     "jsx_closing_element",
 )
+_LABELLED = ("required_parameter", "optional_parameter", "index_signature")  # `[id: number]`
 _REFERRING = ("identifier", "type_identifier", "shorthand_property_identifier")
 
 
@@ -76,16 +77,19 @@ def _identifier(document: Document, word: str, lineage: Lineage) -> Iterator[Men
         receiver = parent.children[0]
         kind, details = Kind.MEMBER, _used(document, lineage[1:])
         details |= {"receiver": _last_name(document, receiver), "cast": dynamic.is_cast(receiver)}
-    elif node.type in _REFERRING and not _is_introduced(node, parent):
+    elif node.type in _REFERRING and not _is_introduced(lineage):
         kind, details = Kind.NAME, _used(document, lineage)
     else:
         return
     yield _mention(document, word, kind, lineage, node.start_byte, **details)
 
 
-def _is_introduced(node: Node, parent: Node) -> bool:
+def _is_introduced(lineage: Lineage) -> bool:
+    node, parent, above = lineage[:3]
+    labelled = above if parent.type == "rest_pattern" else parent
     return (
         parent.type in _NEVER_REFERS
+        or (labelled.type in _LABELLED and labelled.child_by_field_name("name") in (node, parent))
         or name_node(parent) == node
         or is_field(parent, "pattern", node)
     )
