@@ -9,7 +9,7 @@ AGENTS := .tools/agents/.installed
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
-.PHONY: test test-full demo lint bench tools typescript
+.PHONY: test test-full demo lint bench accuracy tools typescript
 
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
@@ -27,6 +27,9 @@ lint: $(ENVIRONMENT)
 
 bench: typescript
 	XDG_CACHE_HOME="$(CURDIR)/.tools/cache" $(BIN)/python -m bench $(ARGS)
+
+accuracy: typescript
+	$(BIN)/python -m bench.accuracy $(ARGS)
 
 tools: typescript $(AGENTS)
 
