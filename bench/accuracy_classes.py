@@ -114,6 +114,14 @@ def _uses_alias(site: Site) -> bool:
     return any(alias and _spells(site, alias[1]) for alias in aliases)
 
 
+def _uses_exported_alias(site: Site) -> bool:
+    """`export const alias: Type = module.word`, in any file that holds a confirmed site."""
+    pattern = rf"export const (\w+)[^\n]*=\s+\w+\.{site.evidence.rule.word}\n"
+    paths = {path for path, _ in site.evidence.confirmed}
+    texts = ("\n".join(_lines(site.root / path)) for path in paths)
+    return any(_spells(site, alias) for text in texts for alias in re.findall(pattern, text))
+
+
 def _is_inherited_field(site: Site) -> bool:
     rule = site.evidence.rule
     return site.path != rule.path and bool(re.match(rf"\s*self\.{rule.word}\b.* = ", site.text))
@@ -130,6 +138,7 @@ CLASSES: tuple[tuple[str, str, Callable[[Site], bool]], ...] = (
     ("both", AGREED, lambda site: True),
     ("coherence", "Coherence only: use of a name imported from the module", _uses_import),
     ("coherence", "Coherence only: use of an alias", _uses_alias),
+    ("coherence", "Coherence only: use of an exported alias", _uses_exported_alias),
     ("coherence", "Coherence only: field set in a subclass", _is_inherited_field),
     ("coherence", "Coherence only: wildcard re-export", _is_wildcard),
     ("possible", "Possible, and the peer lists it", lambda s: (s.path, s.line) in s.evidence.peer),

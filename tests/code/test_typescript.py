@@ -1,6 +1,8 @@
 import pytest
 from support.rules import assert_as_marked, check, places, spec
 
+from coherence.code.typescript.language import TypeScript
+
 STORE = """
     export const rows = new Map<string, number>();
     export const other = 1;
@@ -143,9 +145,9 @@ def test_call_of_a_member_that_holds_a_function(project, name, declaration, call
 @pytest.mark.parametrize(
     ("declaration", "clause", "mark"),
     [
-        ("interface Lock<T = 0> { open(): T }", "implements", "bypass"),
-        ("interface Lock<T = 0> { readonly open: () => T }", "implements", "bypass"),
-        ("type Lock<T = 0> = { open(): T }", "implements", "bypass"),
+        ("interface Lock<T> { open(): T }", "implements", "bypass"),
+        ("interface Lock<T> { readonly open: () => T }", "implements", "bypass"),
+        ("type Lock<T> = { open(): T }", "implements", "bypass"),
         ("abstract class Lock<T> { abstract open(): T }", "extends", "bypass"),
         ("class Lock<T> { open = () => 0 as T }", "extends", "bypass"),
         ("class Lock<T> { open() { return 0 as T } }", "extends", "other code"),
@@ -253,3 +255,18 @@ def test_files_as_saved(project, encoding):
     project.write({**BASE, "App.spec.md": rule, "src/use.ts": text.encode(encoding)})
 
     assert places(check(project)[0].bypasses) == {"src/use.ts:1"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "interface F {\n  <A>(a: A): Set<A>\n  <A, B = never>(a: A, b: B): Set<B>\n}",
+        "type F = {\n  (): void // one\n  /** two */\n  <\n    const A = 1\n  >(a: A): A\n}",
+        "interface Box<in out A, out B = never,\n  in C = never> {}",
+        'export type * from "./a"',
+        "type Said<A extends string> = `a \\`b\\` ${A}`",
+        "for (const [a, out] of b) if (a, out in c) d\nconst e = f(2,\n  <A>(a: A) => a)",
+    ],
+)
+def test_valid_syntax_that_the_grammar_lacks(text):
+    assert not TypeScript().parse("a.ts", text.encode()).root.has_error

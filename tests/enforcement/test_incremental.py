@@ -25,6 +25,8 @@ PYTHON = {
     "app/middle.py": [
         "from app.base import Base\nclass Middle(Base): ...\n",
         "class Middle: ...\n",
+        "from app.base import Base\nKin = Base\nclass Middle(Kin): ...\n",
+        "from app.base import Base\nKin = object\nclass Middle(Kin): ...\n",
     ],
     "app/leaf.py": [
         "from app.middle import Middle\nMiddle().unseal()\n",
@@ -63,7 +65,10 @@ TYPESCRIPT = {
         "export class Base { unseal() {} }\n",
         None,
     ],
-    "app/middle.ts": ['import { Base } from "@/base";\nexport class Middle extends Base {}\n'],
+    "app/middle.ts": [
+        'import { Base } from "@/base";\nconst Kin = Base;\nexport class Middle extends Kin {}\n',
+        'import { Base } from "@/base";\nconst Kin = Date;\nexport class Middle extends Kin {}\n',
+    ],
     "app/leaf.ts": ['import { Middle } from "./middle";\nnew Middle().unseal();\n', None],
     "app/first.ts": [
         'export { rows as data } from "./store";\n',
@@ -113,6 +118,8 @@ def test_incremental_equals_cold(project, versions, suffix, seed):
             if step % 9 == 8:
                 shutil.rmtree(project.root / "app/sub", ignore_errors=True)
             kept.check(patient=False)
+            while seed % 4 == 0 and kept.work_ahead():
+                pass
             with closing(Checker(project.root)) as cold:
                 expected = answers(cold)
             assert answers(kept) == expected, f"step {step}"

@@ -25,7 +25,12 @@ class Session:
             self.identity |= {"agent_id": agent, "agent_type": "helper"}
 
     def send(self, event, **fields):
-        payload = {**self.identity, "cwd": str(self.project.root), "hook_event_name": event, **fields}
+        payload = {
+            **self.identity,
+            "cwd": str(self.project.root),
+            "hook_event_name": event,
+            **fields,
+        }
         done = subprocess.run(
             [BIN / "coherence-hook", "claude"],
             input=json.dumps(payload),
@@ -55,7 +60,9 @@ class Session:
     def shell(self, command):
         reply, end = self.begin("Bash", command=command)
         assert reply == {}
-        done = subprocess.run(["sh", "-c", command], cwd=self.project.root, stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            ["sh", "-c", command], cwd=self.project.root, stdin=subprocess.DEVNULL
+        )
         return end("PostToolUseFailure" if done.returncode else "PostToolUse")
 
     def stop(self, again=False):

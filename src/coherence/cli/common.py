@@ -21,7 +21,10 @@ agent_option = click.option("--agent", help="The agent to record under. Default:
 def project_root(given: str | None = None) -> Path:
     if given is None:
         return Path(find_root(os.getcwd()))
-    return Path(marked_root(given) or os.path.realpath(given))
+    folder = Path(os.path.realpath(given))
+    # An unmarked folder is a project of its own only if it has a spec of its own.
+    is_own = not marked_root(given) and any(folder.glob("*.spec.md"))
+    return folder if is_own else Path(find_root(given))
 
 
 def print_json(value: object) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from coherence.code.impact import Names, changed_names
 from coherence.code.imports import ImportGraph
 from coherence.code.language import Language, Layout, Setting
 from coherence.code.lsp import CHANGED, CREATED, DELETED, ServerError
@@ -19,7 +20,8 @@ from coherence.workspace.tree import Tree
 
 class Changes(Struct):
     edited: set[str] = field(default_factory=set)  # Also created and deleted.
-    reshaped: set[str] = field(default_factory=set)  # Those whose importers may now differ.
+    # Those whose importers may now differ, and through which names.
+    reshaped: dict[str, Names] = field(default_factory=dict)
     words: set[str] = field(default_factory=set)  # Indexed words in them, before or after.
     widely: bool = False  # Files that do not import them may differ too.
     everything: bool = False  # Nothing known before still holds.
@@ -134,8 +136,9 @@ class Corpus:
         changes.words |= self._words.update(path, new)
         self.graph.replaced(path)
         # Parsing both versions pays only for an edit or two, not for a checkout.
-        if not (old and new and len(changes.edited) < 20 and new.looks_the_same_outside(old)):
-            changes.reshaped.add(path)
+        names = changed_names(old, new) if old and new and len(changes.edited) < 20 else None
+        if names is None or names:
+            changes.reshaped[path] = names
             changes.widely |= any(self.language.is_global(s.text) for s in (old, new) if s)
         if path not in self._tree.followed:
             return DELETED

@@ -1,12 +1,14 @@
 """A parsed file, read from the words that are asked about rather than from end to end."""
 
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TypeVar, cast
 
+from ahocorasick_rs import BytesAhoCorasick
 from tree_sitter import Language as Grammar
 from tree_sitter import Node, Parser
 
@@ -19,7 +21,7 @@ class Lines:
     """Converts between byte offsets and the 0-based lines and byte columns that servers use."""
 
     def __init__(self, text: bytes) -> None:
-        self._starts = [0, *accumulate(map(len, text.splitlines(keepends=True)))]
+        self._starts = array("Q", accumulate(map(len, text.splitlines(keepends=True)), initial=0))
 
     def point(self, offset: int) -> tuple[int, int]:
         line = bisect_right(self._starts, offset) - 1
@@ -46,11 +48,17 @@ def find_word(text: bytes, word: bytes) -> Iterator[int]:
 
 class Document:
     def __init__(
-        self, path: str, text: bytes, grammar: Grammar, spellings: dict[bytes, str]
+        self,
+        path: str,
+        text: bytes,
+        grammar: Grammar,
+        spellings: dict[bytes, str],
+        parsed: bytes = b"",
     ) -> None:
+        """`parsed` stands in for the text before the grammar, offset for offset."""
         self.path = path
         self.text = text
-        self.root = Parser(grammar).parse(text).root_node
+        self.root = Parser(grammar).parse(parsed or text).root_node
         self._spellings = spellings  # Unusual spellings, and the names that they stand for.
         self._derived: dict[object, object] = {}
 
@@ -84,9 +92,14 @@ class Document:
 
     def matches(self, pattern: re.Pattern[bytes]) -> Iterator[Lineage]:
         """The token that starts each match."""
-        for match in pattern.finditer(self.text):
-            if (lineage := self.at(match.start()))[0].type != "comment":
-                yield lineage
+        return self._tokens_at(match.start() for match in pattern.finditer(self.text))
+
+    def holding(self, search: BytesAhoCorasick) -> Iterator[Lineage]:
+        """The same for a set of `literals`, which `re` is slow to find."""
+        return self._tokens_at(start for _, start, _ in search.find_matches_as_indexes(self.text))
+
+    def _tokens_at(self, offsets: Iterable[int]) -> Iterator[Lineage]:
+        return (lineage for lineage in map(self.at, offsets) if lineage[0].type != "comment")
 
     def at(self, offset: int) -> Lineage:
         return self.lineage(self.root.descendant_for_byte_range(offset, offset + 1) or self.root)
@@ -103,6 +116,10 @@ class Document:
 @lru_cache(maxsize=8)
 def grammar(load: Callable[[], object]) -> Grammar:
     return Grammar(load())
+
+
+def literals(words: str) -> BytesAhoCorasick:
+    return BytesAhoCorasick(words.encode().split())
 
 
 def is_field(parent: Node, field: str, child: Node) -> bool:

@@ -1,7 +1,7 @@
 """Who may import whom. It errs toward too many edges, since it only picks what to ask again."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from sys import intern
 
 from coherence.code.language import Layout
@@ -16,6 +16,10 @@ class ImportGraph:
         for source in sources.values():
             source.imports = None
             source.names_module.clear()
+
+    @property
+    def backlog(self) -> int:
+        return len(self._unread)
 
     def imports_of(self, source: Source) -> frozenset[str]:
         if source.imports is None:
@@ -35,8 +39,8 @@ class ImportGraph:
                         importers.append(path)
         return bool(self._unread)
 
-    def importers(self, paths: Iterable[str]) -> set[str]:
-        """Every file that imports one of these, directly or through others."""
+    def importers(self, paths: Iterable[str]) -> Iterator[str]:
+        """Every file that imports one of these, directly or through others; nearest first."""
         self.read_some(len(self._unread))
         found: set[str] = set()
         frontier = set(paths)
@@ -44,7 +48,7 @@ class ImportGraph:
             keys = {key for path in frontier for key in self.layout.keys_of(path)}
             frontier = set().union(*(self._importers.get(key, ()) for key in keys)) - found
             found |= frontier
-        return found
+            yield from frontier
 
     def _keys_in(self, source: Source) -> Iterable[str]:
         for specifier in source.language.specifiers(source.text):

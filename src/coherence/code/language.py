@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
+from tree_sitter import Node
 
 from coherence.code.document import Document
 from coherence.code.lsp import Launch
@@ -87,6 +88,9 @@ class Language(Protocol):
 
     def sealed_body(self, document: Document, start: int, end: int) -> int | None:
         """The start of a function whose body holds the span and cannot affect other files."""
+
+    def bound_by(self, document: Document, statement: Node) -> set[str] | None:
+        """The names that a top-level statement defines; None if it may do more than that."""
 
     def module_word(self, path: str) -> str:
         """The word whose mentions include the imports of a module or package."""

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, unquote
 
 import msgspec
@@ -14,8 +14,13 @@ import msgspec
 from coherence.model.problems import UnavailableError
 from coherence.model.quoting import one_line
 
+if TYPE_CHECKING:
+    import psutil
+
 PATIENCE = 20.0  # Seconds of silence after which a server counts as hung.
 _STOPPED_CHECK = 1.0
+_TRIM_AFTER = 120  # Files.
+_BLOATED_BYTES = 340 << 20
 _RETRY_CODES = (-32800, -32801, -32802)  # Cancelled, or overtaken by a change.
 CREATED, CHANGED, DELETED = 1, 2, 3
 
@@ -35,6 +40,9 @@ class Launch(msgspec.Struct, frozen=True):
     root: str
     options: dict[str, Any]
     overlays: dict[str, str] = {}  # Absolute path -> the text it must see there.
+    variables: dict[str, str] = {}  # Added to its environment.
+    # It reads only the files that it is asked about, so what it holds is cheap to get back.
+    is_lazy: bool = False
 
 
 class _Message(msgspec.Struct):
@@ -76,6 +84,7 @@ class Server:
             self._process = subprocess.Popen(
                 launch.command,
                 cwd=launch.root,
+                env=os.environ | launch.variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
@@ -91,6 +100,7 @@ class Server:
         self._asked: dict[int, tuple[str, Any]] = {}
         self._answers: dict[int, _Message] = {}
         self._last_id = 0
+        self._held: set[str] = set()  # Files asked about since the last trim.
         try:
             self._initialize()
         except ServerError:
@@ -100,6 +110,10 @@ class Server:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    @property
+    def is_bloated(self) -> bool:
+        return self.launch.is_lazy and self._observed().memory_info().rss > _BLOATED_BYTES
 
     def close(self) -> None:
         # A server holds nothing worth saving, and a stopped one obeys only SIGKILL.
@@ -126,6 +140,9 @@ class Server:
 
     def ask_definitions(self, path: str, points: Iterable[tuple[int, int]]) -> list[int]:
         """Returns a ticket per point, for `locations`."""
+        self._held.add(path)
+        if self.launch.is_lazy and len(self._held) > _TRIM_AFTER:
+            self._trim()
         document = {"uri": uri(path)}
         tickets = [
             self._request(
@@ -146,6 +163,13 @@ class Server:
         asked = self._request("textDocument/diagnostic", {"textDocument": {"uri": uri(path)}})
         items = (self._wait(asked) or {}).get("items", [])
         return [(item["range"]["start"]["line"], item.get("code")) for item in items]
+
+    def _trim(self) -> None:
+        """ty lets go of syntax trees only when some document changes."""
+        self.settle()
+        self.open(scratch := f"{self.launch.root}/coherence_trim.py", "")
+        self.shut(scratch)
+        self._held.clear()
 
     def _initialize(self) -> None:
         root = uri(self.launch.root)
@@ -205,9 +229,12 @@ class Server:
         raise ServerError(f"{self.launch.name} refused {request[0]}: {cause}")
 
     def _is_stopped(self) -> bool:
-        import psutil  # Slow to import, and needed only after a silence.
+        return self._observed().status() == "stopped"
 
-        return psutil.Process(self._process.pid).status() == psutil.STATUS_STOPPED
+    def _observed(self) -> "psutil.Process":
+        import psutil  # Slow to import, and needed only in a silence.
+
+        return psutil.Process(self._process.pid)
 
     def _exchange(self, timeout: float) -> bool:
         """Moves what bytes it can in both directions. False if the time ran out first."""

@@ -7,26 +7,26 @@ from coherence.code.answers import Answers
 from coherence.code.corpus import Changes, Corpus
 from coherence.code.examination import Examination
 from coherence.code.lsp import ServerError
+from coherence.code.ripple import Ripple
 from coherence.code.targets import Offer, Reference, Target
 from coherence.code.tracker import Tracker
 from coherence.model.problems import UnavailableError
 
 T = TypeVar("T")
 _MOST_ROUNDS = 100  # Each follows aliases one module further.
-_AT_ONCE = 8  # Importers that an edit's own check asks about again. More than that wait.
+_SLICE = 16  # Stale files that one step of background work takes.
 
 
 class References:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self._trackers: dict[Target, Tracker] = {}
-        self._reshaped: set[str] = set()
-        self._widely = False
+        self._ripple = Ripple(corpus, self._examined)
 
     @property
     def is_complete(self) -> bool:
         """False while the importers of a changed file wait to be asked about."""
-        return not self._reshaped
+        return not self._ripple
 
     def update(self, paths: Collection[str]) -> Changes:
         changes = self.corpus.update(paths)
@@ -34,8 +34,7 @@ class References:
             self._trackers.clear()
         for tracker in self._trackers.values():
             tracker.edited(changes.edited, changes.words)
-        self._reshaped |= changes.reshaped
-        self._widely |= changes.widely
+        self._ripple.add(changes)
         return changes
 
     def tracker(self, target: Target) -> Tracker:
@@ -49,7 +48,7 @@ class References:
     def find(self, targets: Collection[Target], patient: bool) -> dict[Target, list[Reference]]:
         """An impatient caller may get the old answers for importers of what just changed."""
         trackers = [self.tracker(target) for target in dict.fromkeys(targets)]
-        self._forget_importers(patient)
+        self._forget(self._ripple.take() if patient else self._ripple.take_if_few())
         self.retrying(lambda: self._bring_up_to_date(trackers))
         return {tracker.target: tracker.references() for tracker in trackers}
 
@@ -91,16 +90,16 @@ class References:
                 raise
         return self.retrying(work)
 
-    def _forget_importers(self, patient: bool) -> None:
-        examined = {path for tracker in self._trackers.values() for path in tracker.findings}
-        if self._reshaped and examined:
-            affected = examined if self._widely else self.corpus.graph.importers(self._reshaped)
-            if not patient and len(affected & examined) > _AT_ONCE:
-                return
-            for tracker in self._trackers.values():
-                tracker.forget(affected)
-        self._reshaped.clear()
-        self._widely = False
+    def catch_up_a_little(self) -> None:
+        """Has the next search, however impatient, redo a few of the importers that wait."""
+        self._forget(self._ripple.take(_SLICE))
+
+    def _examined(self) -> set[str]:
+        return set().union(*(tracker.findings for tracker in self._trackers.values()))
+
+    def _forget(self, paths: set[str]) -> None:
+        for tracker in self._trackers.values():
+            tracker.forget(paths)
 
     def _bring_up_to_date(self, trackers: list[Tracker]) -> None:
         answers = Answers(self.corpus)

@@ -1,10 +1,14 @@
 """One version of one source file, and what has been read from it so far."""
 
+import re
 from functools import cached_property, lru_cache
 
-from coherence.code.document import Document, Lines, changed_span
+from coherence.code.document import Document, Lines
 from coherence.code.language import Language
 from coherence.code.model import Declaration, Mention
+from coherence.model.spelling import close_to
+
+_IDENTIFIER = re.compile(r"[^\W\d][\w$]*")
 
 
 class Source:
@@ -16,6 +20,7 @@ class Source:
         self._mentions: dict[str, list[Mention]] = {}
         self._declarations: dict[str, list[Declaration]] = {}
         self._offered: dict[str, bool] = {}
+        self._alike: dict[str, set[str]] = {}
 
     @property
     def document(self) -> Document:
@@ -45,21 +50,24 @@ class Source:
         """Every declaration of one dotted name: overloads, branches and later assignments."""
         return [found for found in self.declarations(name.rpartition(".")[2]) if found.name == name]
 
+    def names_like(self, name: str) -> set[str]:
+        """The declared names that a person may have meant by this dotted one."""
+        if name not in self._alike:
+            spelled = set(_IDENTIFIER.findall(self.text.decode(errors="replace")))
+            words = close_to(name.rpartition(".")[2], spelled, most=8)
+            found = (declared for word in words for declared in self.declarations(word))
+            self._alike[name] = {declared.name for declared in found if not declared.is_local}
+        return self._alike[name]
+
     def offers_to_wildcard(self, name: str) -> bool:
         if name not in self._offered:
             self._offered[name] = self.language.offers_to_wildcard(self.document, name)
         return self._offered[name]
 
-    def looks_the_same_outside(self, older: "Source") -> bool:
-        """Whether the change from an older version cannot alter what other files resolve to."""
-        start, old_end, new_end = changed_span(older.text, self.text)
-        body = self.language.sealed_body(self.document, start, new_end)
-        return body is not None and body == self.language.sealed_body(
-            older.document, start, old_end
-        )
-
 
 # A tree takes some twenty times its text's memory, so only a few are kept.
 @lru_cache(maxsize=8)
 def _parsed(source: Source) -> Document:
-    return source.language.parse(source.path, source.text)
+    document = source.language.parse(source.path, source.text)
+    document.lines = source.lines
+    return document

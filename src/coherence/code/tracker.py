@@ -1,7 +1,8 @@
 """Keeps one target's references current by examining only the files that could differ."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 
 from coherence.code.corpus import Corpus
 from coherence.code.examination import names_module
@@ -23,13 +24,16 @@ class Tracker:
 
     def words(self) -> set[str]:
         """The words that pick the files worth reading."""
+        return self._words() - {ANY_MODULE, DEFAULT}
+
+    def _words(self) -> set[str]:
         language, target = self.corpus.language, self.target
         words = {export.name for export in self._exports()} | set(language.wildcard_spellings)
         if target.name:
             words.update(self._spellings())
         else:
             words.add(language.module_word(target.path))
-        return words - {ANY_MODULE, DEFAULT}
+        return words
 
     def names(self) -> set[Export]:
         return {name for findings in self.findings.values() for name in findings.names}
@@ -39,9 +43,13 @@ class Tracker:
             self.findings[path].offer = None
             self.is_current = False
         # Some imports have no one spelling, so any file may have gained one.
-        unspelled = not self.target.name or any(e.name == DEFAULT for e in self._exports())
-        if self.is_current and paths and (unspelled or not words.isdisjoint(self.words())):
-            self.is_current = False
+        if self.is_current and paths:
+            own = self._words()
+            is_unspelled = ANY_MODULE in own or DEFAULT in own
+            sources = filter(None, map(self.corpus.sources.get, paths))
+            self.is_current = words.isdisjoint(own) and not (
+                is_unspelled and any(map(self.offer_for, sources))
+            )
 
     def forget(self, paths: Iterable[str]) -> None:
         for path in self.findings.keys() & paths:
@@ -52,7 +60,8 @@ class Tracker:
         """The files to examine next. None remain once the references are current."""
         offers = self._offers()
         self._references = None
-        for path in self.findings.keys() - offers.keys():
+        dropped = self.findings.keys() - offers.keys()
+        for path in dropped:
             del self.findings[path]
         names = self.names()
         pending = {
@@ -62,7 +71,7 @@ class Tracker:
             or known.offer != offer
             or any((name in names) != held for name, held in known.relied_on.items())
         }
-        self.is_current = not pending and offers == self._offers()
+        self.is_current = not pending and (not dropped or offers == self._offers())
         return pending
 
     def offer_for(self, source: Source) -> Offer | None:
@@ -79,8 +88,8 @@ class Tracker:
             self._references = [ref for ref in found if ref.confirmed or ref in doubtful]
         return self._references
 
-    def candidate_count(self) -> int:
-        return len(self._direct_files(None))
+    def is_named_in_at_most(self, files: int) -> bool:
+        return next(islice(self._direct_files(None), files, None), None) is None
 
     def _exports(self) -> set[Export]:
         exports = {export for findings in self.findings.values() for export in findings.exports}
@@ -94,7 +103,7 @@ class Tracker:
         return exports
 
     def _offers(self, only: Source | None = None) -> dict[str, Offer]:
-        direct = self._direct_files(only)
+        direct = set(self._direct_files(only))
         providers: dict[str, list[Export]] = defaultdict(list)
         for export in (exports := self._exports()):
             if export.name != self.target.word or self.target.is_member:
@@ -116,16 +125,16 @@ class Tracker:
                 )
         return offers
 
-    def _direct_files(self, only: Source | None) -> set[str]:
+    def _direct_files(self, only: Source | None) -> Iterator[str]:
         corpus, target = self.corpus, self.target
         if target.name:
             sources = self._spelling(self._spellings(), only)
-            return {s.path for s in sources if not target.is_local or s.path == target.path}
-        return {
+            return (s.path for s in sources if not target.is_local or s.path == target.path)
+        return (
             source.path
             for source in self._spelling((corpus.language.module_word(target.path),), only)
             if not target.holds_file(source.path) and self._may_name_module(source)
-        }
+        )
 
     def _may_name_module(self, source: Source) -> bool:
         if self.target not in source.names_module:
@@ -144,7 +153,7 @@ class Tracker:
             return [only] if only else corpus.sources.values()
         if only:
             return [] if corpus.words_in(only).isdisjoint(words) else [only]
-        return [corpus.sources[path] for word in words for path in corpus.files_with(word)]
+        return [corpus.sources[path] for path in set().union(*map(corpus.files_with, words))]
 
     def _importing(
         self, sources: Iterable[Source], exports: Iterable[Export]
@@ -172,7 +181,7 @@ class Tracker:
         )
         if not is_common:
             return set(possible)
-        reaching = corpus.graph.importers([target.path]) | {target.path}
+        reaching = {target.path, *corpus.graph.importers([target.path])}
         possible = [ref for ref in possible if ref.path in reaching]
         if len(possible) <= _READABLE:
             return set(possible)

@@ -11,14 +11,14 @@ from coherence.code.sources import Source
 class WordIndex:
     def __init__(self) -> None:
         self._files: dict[str, set[str]] = {}
-        self._everything: _Search | None = None
+        self._everything: Search | None = None
 
     def learn(self, words: Iterable[str], sources: Collection[Source]) -> None:
         """One pass over the sources, however many of the words are new."""
         if new := sorted(set(words) - self._files.keys()):
             self._files |= {word: set() for word in new}
             self._everything = None
-            search = _Search(new)
+            search = Search(new)
             for source in sources:
                 for word in search.words_in(source):
                     self._files[word].add(source.path)
@@ -27,7 +27,7 @@ class WordIndex:
         return self._files[word]
 
     def words_in(self, source: Source) -> set[str]:
-        self._everything = self._everything or _Search(list(self._files))
+        self._everything = self._everything or Search(list(self._files))
         return self._everything.words_in(source)
 
     def update(self, path: str, source: Source | None) -> set[str]:
@@ -41,7 +41,7 @@ class WordIndex:
         return before | now
 
 
-class _Search:
+class Search:
     def __init__(self, words: list[str]) -> None:
         self._words = words
         patterns = [word.encode() for word in words]

@@ -76,7 +76,7 @@ class Daemon:
             if self._service is None:
                 from coherence.daemon.service import Service
 
-                self._service = Service(self._root)
+                self._service = Service(self._root, stays=True)
             return self._service
 
     def _beat(self) -> None:

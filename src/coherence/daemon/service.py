@@ -18,8 +18,8 @@ from coherence.workspace.root import find_root
 
 
 class Service:
-    def __init__(self, root: str) -> None:
-        self.context = Context(Path(root))
+    def __init__(self, root: str, stays: bool = False) -> None:
+        self.context = Context(Path(root), stays)
 
     def handle(self, verb: str, body: bytes) -> tuple[bytes, bytes]:
         name, _, host = verb.partition(" ")

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from coherence.code.codebase import Codebase
 from coherence.code.language import Language
-from coherence.code.languages import declared_names, language_of
+from coherence.code.languages import language_of
 from coherence.code.model import Declaration
 from coherence.code.targets import Target
 from coherence.enforcement.classify import is_test_path
@@ -130,5 +130,5 @@ def _hint(code: Codebase, thing: Thing, component: str) -> str:
             p for p in code.tree.followed if os.path.dirname(f"./{p}").endswith(component)
         )
     sources = (code.of_file(p).corpus.sources.get(p) for p in files[:20] if language_of(p))
-    names = {name for s in sources if s for name in declared_names(s.path, s.text)}
-    return suggest(thing.name, sorted(names), otherwise)
+    names = {name for s in sources if s for name in s.names_like(thing.name)}
+    return suggest(thing.name, names, otherwise)

@@ -93,6 +93,12 @@ class Chokepoints:
                         lines[invariant.address][ref.path, ref.line] = line
         return {address: list(found.values()) for address, found in lines.items()}
 
+    def warm_up(self, invariant: Invariant) -> None:
+        """Refuting has a new server read the protected thing's module."""
+        if isinstance(plan := self._plan_one(invariant), _Plan):
+            for language in plan.anchor.languages:
+                refute(self._code.of(language), [plan.rule])
+
     def keep_only(self, invariants: Collection[Invariant]) -> None:
         self._results = {i: kept for i, kept in self._results.items() if i in invariants}
         rules = [plan.rule for plan in self._plan(invariants) if isinstance(plan, _Plan)]
@@ -141,7 +147,7 @@ class Chokepoints:
         ]
         references.learn([*targets, *doors])
         had_missed = self._refute(language, plans, patient)
-        doors = [d for d in doors if references.tracker(d).candidate_count() <= _MOST_RELYING_FILES]
+        doors = [d for d in doors if references.tracker(d).is_named_in_at_most(_MOST_RELYING_FILES)]
         found = references.find([*targets, *doors], patient)
         if had_missed:  # A fake may rest on an export that only the search turns up.
             self._outdated.update(had_missed)

@@ -30,6 +30,7 @@ class Project:
         self._config_signature = signature(root / CONFIG_NAME)
         self.config, self._config_problems = load_config(root)
         self._watching = False
+        self._to_warm: list[Invariant] = []
         self.specs = Specs((), ())
         self._open()
 
@@ -48,6 +49,11 @@ class Project:
     def close(self) -> None:
         self.code.close()
         self.tree.close()
+
+    def watch(self) -> None:
+        """For a process that stays: learn of changes from file events."""
+        self._watching = True
+        self.tree.watch()
 
     def refresh_config(self) -> None:
         if (signed := signature(self.root / CONFIG_NAME)) == self._config_signature:
@@ -110,15 +116,21 @@ class Project:
     def work_ahead(self) -> bool:
         """Does one step of what a later hook would otherwise wait for. True while more remains."""
         if not self._watching:
-            self._watching = True
-            self.tree.watch()
+            self.watch()
             self.refresh()
             return True
-        if any(found.corpus.graph.read_some(_GRAPH_STEP) for found in self.code.loaded.values()):
+        loaded = self.code.loaded.values()
+        if any(found.corpus.graph.read_some(_GRAPH_STEP) for found in loaded):
             return True
-        if not self.is_complete:
-            self.check(patient=True)
-        return False
+        if waiting := next((found for found in loaded if not found.is_complete), None):
+            waiting.catch_up_a_little()
+            self.check(patient=False)
+            return True
+        if any(found.corpus.servers.retire_bloated() for found in loaded):
+            self._to_warm = self.rules
+        if self._to_warm:
+            self.chokepoints.warm_up(self._to_warm.pop())
+        return bool(self._to_warm)
 
     def _open(self) -> None:
         self.tree = Tree(

@@ -13,13 +13,17 @@ from coherence.workspace.state import State
 class Context:
     """Each part is made on first use. Hold `lock` to use any of them."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, stays: bool = False) -> None:
         self.root = root
+        self._stays = stays
         self.lock = RLock()
 
     @cached_property
     def project(self) -> Project:
-        return Project(self.root)
+        project = Project(self.root)
+        if self._stays:
+            project.watch()
+        return project
 
     @cached_property
     def state(self) -> State:

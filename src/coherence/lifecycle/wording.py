@@ -30,7 +30,7 @@ def remaining(result: Result, places: Sequence[Line]) -> str:
 
 
 def unattributed(result: Result, places: Sequence[Line]) -> str:
-    text = _bypasses(f"{_count(places)} appeared during this call in", result, places)
+    text = _bypasses(f"A change during this call added {_count(places)} of", result, places)
     return f"{text}\n  Unattributed, so it will not hold your turn. If it is not yours, say so."
 
 

@@ -1,16 +1,24 @@
 """Guesses what a person meant by a name that is not known."""
 
+from collections import defaultdict
 from collections.abc import Collection
 
 from coherence.model.quoting import one_line, quoted
 
 
-def closest(word: str, choices: Collection[str]) -> str | None:
+def close_to(word: str, choices: Collection[str], most: int) -> list[str]:
+    """Nearest first."""
     from difflib import get_close_matches  # Only a faulty file pays for the import.
 
-    by_lowercase = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word[:200].lower(), by_lowercase, n=1, cutoff=0.7)
-    return by_lowercase[matches[0]] if matches else None
+    by_lowercase = defaultdict(list)
+    for choice in sorted(choices):
+        by_lowercase[choice.lower()].append(choice)
+    matches = get_close_matches(word[:200].lower(), by_lowercase, n=most, cutoff=0.7)
+    return [choice for match in matches for choice in by_lowercase[match]]
+
+
+def closest(word: str, choices: Collection[str]) -> str | None:
+    return next(iter(close_to(word, choices, most=1)), None)
 
 
 def suggest(word: str, choices: Collection[str], otherwise: str = "") -> str:

@@ -4,13 +4,15 @@ import re
 
 from tree_sitter import Node
 
-from coherence.code.document import Document, Lineage, is_field, parts
+from coherence.code.document import Document, Lineage, find_word, is_field, parts
 from coherence.code.model import TOP_LEVEL, Declaration
 
 FUNCTIONS = ("function_definition", "lambda")
 _DEFINITIONS = ("function_definition", "class_definition")
 _UNPACKING = ("pattern_list", "tuple_pattern", "list_pattern", "type", "generic_type")
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+_DECLARES_NEXT = re.compile(rb"(?:def|class|type|as)\s+\Z")
+_ASSIGNED = re.compile(rb"[\w, \t)\]]*(?::|=(?!=))")
 # What lets a function's body change a type that other files see.
 _LEAKS = re.compile(rb"\bglobal\b|\.\s*\w+\s*(?:[-+|]?=(?!=)|:\s*\S[^\n]*=|,[^\n()]*=(?!=))")
 _RESULTS = re.compile(rb"\b(?:return[ \t(]+\S|yield\b)")
@@ -117,9 +119,11 @@ def _dotted(document: Document, scopes: list[Node], word: str) -> str:
 
 
 def may_declare(text: bytes, word: str) -> bool:
-    name = re.escape(word.encode())
-    pattern = rb"(?:def|class|type|as)\s+%s\b|\b%s\b[\w, \t)\]]*(?::|=(?!=))" % (name, name)
-    return re.search(pattern, text) is not None
+    name = word.encode()
+    return any(
+        _DECLARES_NEXT.search(text, max(at - 20, 0), at) or _ASSIGNED.match(text, at + len(name))
+        for at in find_word(text, name)
+    )
 
 
 def sealed_body(document: Document, start: int, end: int) -> int | None:
@@ -134,3 +138,24 @@ def sealed_body(document: Document, start: int, end: int) -> int | None:
         sealed = within and not node.has_error and not inferred and not _LEAKS.search(text)
         return node.start_byte if sealed else None
     return None
+
+
+def bound_by(document: Document, statement: Node) -> set[str] | None:
+    node = statement.child_by_field_name("definition") or statement
+    if node.type == "expression_statement" and len(parts(node)) == 1:
+        node = parts(node)[0]
+    text = document.source(node)
+    if node.type in _DEFINITIONS and not re.search(r"global\s", text):
+        names = [node.child_by_field_name("name")]
+    elif node.type in ("import_statement", "import_from_statement") and "*" not in text:
+        imported = node.children_by_field_name("name")
+        names = [name.child_by_field_name("alias") or name.child(0) for name in imported]
+    elif node.type == "assignment" and ":=" not in text and node.children[-1].type != node.type:
+        names = [node.child_by_field_name("left")]
+    elif node.type == "string" or (node.type == "call" and not statement.next_named_sibling):
+        return set()  # A call that never returns would make what follows it unreachable.
+    else:
+        return None
+    bound = set(map(document.source, names))
+    # `__all__` and `__getattr__` act on names that do not spell them.
+    return bound if all(n.isidentifier() and not n.startswith("__") for n in bound) else None

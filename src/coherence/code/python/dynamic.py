@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from coherence.code.document import Document, Lineage, is_field, parts
+from coherence.code.document import Document, Lineage, is_field, literals, parts
 
-_ACCESSORS = re.compile(
-    rb"(?:getattr|setattr|delattr|hasattr|__dict__|__[gs]etattr|vars\(|globals\(|object\("
-    rb"|attrgetter|methodcaller)"
+_ACCESSORS = literals(
+    "getattr setattr delattr hasattr __dict__ vars( globals( object( attrgetter methodcaller"
 )
 _TAKES_OBJECT_AND_KEY = re.compile(
     r"(?:\w+\.)*(?:(?:get|set|del|has)attr|getattr_static|patch\.object|__[gs]etattr(?:ibute)?__)"
@@ -21,7 +20,7 @@ LOADERS = re.compile(
     r"|import_module|__import__|run_module|modules\.get)"
 )
 _BINDERS = re.compile("parameter|pattern|import|dotted_name|named_expression|definition")
-_MODULE_LOADS = re.compile(rb"import_module|__import__|modules\b")
+_MODULE_LOADS = literals("import_module __import__ modules")
 
 
 class Access(NamedTuple):
@@ -95,7 +94,7 @@ def callee(document: Document, call: Node) -> str:
 
 def accesses(document: Document) -> list[Access]:
     found = []
-    for lineage in document.matches(_ACCESSORS):
+    for lineage in document.holding(_ACCESSORS):
         if lineage[0].type == "identifier" and (pair := _receiver_and_key(document, lineage)):
             found.append(Access(document.lineage(pair[1]), pair[0], constant(document, pair[1])))
     return found
@@ -138,7 +137,7 @@ def _looked_up(document: Document, lineage: Lineage) -> Node | None:
 
 def loads(document: Document) -> list[Load]:
     found = []
-    for lineage in document.matches(_MODULE_LOADS):
+    for lineage in document.holding(_MODULE_LOADS):
         name = document.source(lineage[0])
         if lineage[1].type == "attribute" and is_field(lineage[1], "attribute", lineage[0]):
             lineage = lineage[1:]

@@ -33,6 +33,7 @@ class Python:
     mentions = staticmethod(mentions.mentions)
     may_declare = staticmethod(declarations.may_declare)
     sealed_body = staticmethod(declarations.sealed_body)
+    bound_by = staticmethod(declarations.bound_by)
     declarations = staticmethod(declarations.declarations)
     layout = staticmethod(PythonLayout)
 

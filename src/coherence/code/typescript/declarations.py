@@ -7,6 +7,7 @@ from tree_sitter import Node
 from coherence.code.document import Document, Lineage, is_field, parts
 from coherence.code.model import TOP_LEVEL, Declaration
 
+_WORD = re.compile(r"[\w$]+")
 FUNCTIONS = frozenset(
     {
         "function_declaration",
@@ -221,3 +222,18 @@ def sealed_body(document: Document, start: int, end: int) -> int | None:
         if body and is_typed and body.start_byte < start and end < body.end_byte:
             return node.start_byte
     return None
+
+
+def bound_by(document: Document, statement: Node) -> set[str] | None:
+    if any(child.type == "default" for child in statement.children):
+        return None  # Importers call it what they like.
+    node = statement.child_by_field_name("declaration") or statement
+    if node.type == "import_statement":
+        clause = parts(node)[0]
+        words = _WORD.findall(document.source(clause)) if clause.type == "import_clause" else ()
+        return set(words) - {"as", "type"} or None
+    is_list = node.type in ("lexical_declaration", "variable_declaration")
+    declared = parts(node) if is_list else [node]
+    names = {document.source(each.child_by_field_name("name")) for each in declared}
+    is_plain = all(each.type in NAMED for each in declared) and all(map(_WORD.fullmatch, names))
+    return names if is_plain else None

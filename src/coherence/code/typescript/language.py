@@ -6,20 +6,26 @@ from collections.abc import Iterator
 
 import tree_sitter_typescript
 
-from coherence.code.document import Document, grammar
+from coherence.code.document import WORD_BYTES, Document, grammar
 from coherence.code.model import ANY_MODULE, DEFAULT
 from coherence.code.typescript import declarations, mentions
+from coherence.code.typescript.grammar_gaps import respelled
 from coherence.code.typescript.layout import TypeScriptLayout
 from coherence.code.typescript.projects import CONFIG, SUFFIXES
 
 _DECLARATION_FILES = (".d.ts", ".d.mts", ".d.cts")
 _ESCAPE = re.compile(r"\\u(?:([0-9a-fA-F]{4})|\{([0-9a-fA-F]{1,5})\})")
-_ESCAPED_NAME = re.compile(
-    rb"(?<![\w$])[\w$]*(?:\\u(?:[0-9a-fA-F]{4}|\{[0-9a-fA-F]{1,5}\})[\w$]*)+"
-)
-_SPECIFIER = re.compile(rb"""(?:from|import|require)[\s(]*(?:/\*.*?\*/\s*)?["'`]([^"'`\n]+)""")
+# Each of these starts with a literal, which `re` finds many times faster than an alternation.
+_FROM_ESCAPE = re.compile(rb"\\u(?:[\w$]|\\u|\{[0-9a-fA-F]{1,5}\})+")
+_SPECIFIERS = [
+    re.compile(keyword + rb"""[\s(]*(?:/\*.*?\*/\s*)?["'`]([^"'`\n]+)""")
+    for keyword in (b"from", b"import", b"require")
+]
+_INDIRECT = [
+    re.compile(each) for each in (rb"createRequire", rb"require\(\s*\w", rb"import\(\s*\w")
+]
+_NAME_BYTES = bytes(WORD_BYTES) + b"$"
 _PATH_STRING = re.compile(rb"""["'`]([.@#~][^"'`\s]+)["'`]""")
-_INDIRECT = re.compile(rb"createRequire|(?:require|import)\(\s*\w")
 _COMMON = """add apply at bind call catch clear close concat delete emit entries every fill filter
 find finally flat forEach get has includes indexOf join keys length map match name next on pop push
 reduce replace set shift size slice some sort splice split test then toString trim value values"""
@@ -36,6 +42,7 @@ class TypeScript:
     may_declare = staticmethod(declarations.may_declare)
     sealed_body = staticmethod(declarations.sealed_body)
     is_global = staticmethod(declarations.is_global)
+    bound_by = staticmethod(declarations.bound_by)
     declarations = staticmethod(declarations.declarations)
     layout = staticmethod(TypeScriptLayout)
 
@@ -52,7 +59,10 @@ class TypeScript:
         return raw.removeprefix(codecs.BOM_UTF8)
 
     def spellings(self, text: bytes) -> dict[bytes, str]:
-        escaped = _ESCAPED_NAME.findall(text) if b"\\u00" in text or b"\\u{" in text else []
+        escaped = set()
+        for match in _FROM_ESCAPE.finditer(text):
+            before = text[max(match.start() - 200, 0) : match.start()]
+            escaped.add(before[len(before.rstrip(_NAME_BYTES)) :] + match[0])
         names = {
             raw: _ESCAPE.sub(lambda m: chr(int(m[1] or m[2], 16)), raw.decode()) for raw in escaped
         }
@@ -66,11 +76,11 @@ class TypeScript:
             if has_jsx
             else tree_sitter_typescript.language_typescript
         )
-        return Document(path, text, grammar(load), self.spellings(text))
+        return Document(path, text, grammar(load), self.spellings(text), respelled(text))
 
     def specifiers(self, text: bytes) -> Iterator[str]:
-        found = _SPECIFIER.findall(text)
-        if _INDIRECT.search(text):
+        found = [found for pattern in _SPECIFIERS for found in pattern.findall(text)]
+        if any(pattern.search(text) for pattern in _INDIRECT):
             found += _PATH_STRING.findall(text)
         return (specifier.decode(errors="replace") for specifier in set(found))
 

@@ -104,7 +104,9 @@ class TypeScriptLayout:
         owner, member = ".".join([local, *members[:-1]]), members[-1]
         use = f"{owner}.{member}; {owner}.prototype.{member};"
         if not path.endswith(_JAVASCRIPT):
-            use += f" (null as unknown as {owner}).{member};"
+            # A generic type means nothing without the right number of arguments.
+            arguments = ["", *(f"<{', '.join(['any'] * count)}>" for count in range(1, 9))]
+            use += "".join(f" (null as unknown as {owner}{each}).{member};" for each in arguments)
         return Fake(setup, use)
 
     def _rewritten_configs(self, has_javascript: bool) -> Iterator[tuple[str, str]]:

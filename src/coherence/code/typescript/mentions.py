@@ -28,6 +28,8 @@ _NEVER_REFERS = (
 _LABELLED = ("required_parameter", "optional_parameter", "index_signature")  # `[id: number]`
 _REFERRING = ("identifier", "type_identifier", "shorthand_property_identifier")
 
+_LONGEST_KEY = 1000  # Bytes. A bundle kept in a string would be read once per word in it.
+
 
 def mentions(document: Document, word: str) -> list[Mention]:
     if word in (ANY_MODULE, WILDCARD):
@@ -163,7 +165,8 @@ def _in_string(document: Document, word: str, lineage: Lineage) -> Iterator[Ment
     key = lineage[1:]
     while key[1].type in ("binary_expression", *dynamic.CASTS, "parenthesized_expression"):
         key = key[1:]
-    if dynamic.constant(document, key[0]) != word:
+    is_long = key[0].end_byte - key[0].start_byte > _LONGEST_KEY
+    if is_long or dynamic.constant(document, key[0]) != word:
         return
     offset = lineage[0].start_byte
     if key[1].type == "variable_declarator":
