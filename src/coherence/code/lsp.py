@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 PATIENCE = 20.0  # Seconds of silence after which a server counts as hung.
 _STOPPED_CHECK = 1.0
-_TRIM_AFTER = 120  # Files.
-_BLOATED_BYTES = 340 << 20
+_TRIM_AFTER = 220  # Files.
+_BLOATED_BYTES = 270 << 20
 _RETRY_CODES = (-32800, -32801, -32802)  # Cancelled, or overtaken by a change.
 CREATED, CHANGED, DELETED = 1, 2, 3
 
@@ -40,7 +40,6 @@ class Launch(msgspec.Struct, frozen=True):
     root: str
     options: dict[str, Any]
     overlays: dict[str, str] = {}  # Absolute path -> the text it must see there.
-    variables: dict[str, str] = {}  # Added to its environment.
     # It reads only the files that it is asked about, so what it holds is cheap to get back.
     is_lazy: bool = False
 
@@ -84,7 +83,6 @@ class Server:
             self._process = subprocess.Popen(
                 launch.command,
                 cwd=launch.root,
-                env=os.environ | launch.variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._log,
@@ -99,6 +97,7 @@ class Server:
         self._unsent, self._unread = bytearray(), bytearray()
         self._asked: dict[int, tuple[str, Any]] = {}
         self._answers: dict[int, _Message] = {}
+        self._unwanted: set[int] = set()
         self._last_id = 0
         self._held: set[str] = set()  # Files asked about since the last trim.
         try:
@@ -153,6 +152,11 @@ class Server:
         ]
         self._exchange(0)
         return tickets
+
+    def preload(self, path: str, point: tuple[int, int]) -> None:
+        """Asks only so that the server reads the file. The answer is dropped."""
+        self._unwanted.add(self._last_id + 1)
+        self.ask_definitions(path, [point])
 
     def locations(self, ticket: int) -> Sequence[Location]:
         found = self._wait(ticket) or []
@@ -269,7 +273,10 @@ class Server:
             self._receive(message)
 
     def _receive(self, message: _Message) -> None:
-        if message.method is None and isinstance(message.id, int):
+        if message.method is None and message.id in self._unwanted:
+            self._unwanted.remove(message.id)
+            del self._asked[message.id]
+        elif message.method is None and isinstance(message.id, int):
             self._answers[message.id] = message
         elif message.method == "workspace/configuration":
             self._send(id=message.id, result=[self.launch.options] * len(message.params["items"]))

@@ -75,6 +75,14 @@ class References:
 
         return self.retrying(examine)
 
+    def preload(self, targets: Collection[Target]) -> None:
+        """Sets the server to work on the files of new targets, while the others are searched."""
+        corpus = self.corpus
+        for target in (t for t in targets if t.name and t not in self._trackers):
+            source = corpus.sources[target.path]
+            point = source.lines.point(source.declarations_of(target.name)[0].offsets[0])
+            corpus.servers.for_file(target.path).preload(f"{corpus.root}/{target.path}", point)
+
     def learn(self, targets: Collection[Target]) -> None:
         self.corpus.learn({word for target in targets for word in self.tracker(target).words()})
 

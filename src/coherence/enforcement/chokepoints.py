@@ -145,6 +145,7 @@ class Chokepoints:
         doors = [
             d for p in plans for d in p.rule.doors if reliance and language_of(d.path) is language
         ]
+        references.retrying(lambda: references.preload(targets))
         references.learn([*targets, *doors])
         had_missed = self._refute(language, plans, patient)
         doors = [d for d in doors if references.tracker(d).is_named_in_at_most(_MOST_RELYING_FILES)]

@@ -23,8 +23,6 @@ from coherence.workspace.root import worktree_top
 SUPPORT = (*MANIFESTS, "ty.toml")
 # Loaded before any project code, so no project module can stand in for them.
 _PRELOADED = frozenset({"abc", "builtins", "codecs", "io", "os", "site", "stat", "sys", "time"})
-# By default ty's allocator keeps freed memory for as long as the server stays idle.
-_ALLOCATOR = {"_RJEM_MALLOC_CONF": "narenas:2,dirty_decay_ms:200,background_thread:true"}
 
 
 def module_path(path: str) -> str:
@@ -75,7 +73,7 @@ class PythonLayout:
         except FileNotFoundError as error:
             raise UnavailableError("ty is not installed. Reinstall Coherence.") from error
         options = {"diagnosticMode": "off", "configuration": {"environment": environment}}
-        return Launch("ty", command, str(root), options, variables=_ALLOCATOR, is_lazy=True)
+        return Launch("ty", command, str(root), options, is_lazy=True)
 
     def fingerprint(self) -> object:
         python = self._environment("")
