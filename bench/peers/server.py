@@ -107,5 +107,7 @@ class ReferenceServer(ABC):
         for line in stream:
             if length := _LENGTH.match(line):
                 stream.readline()
-                self._inbox.put(json.loads(stream.read(int(length[1]))))
+                body = stream.read(int(length[1]))
+                if len(body) >= int(length[1]):  # A server that is killed stops in mid-message.
+                    self._inbox.put(json.loads(body))
         self._inbox.put(None)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 
 from coherence.daemon import wire
 from coherence.workspace.root import find_root
@@ -9,7 +10,8 @@ from coherence.workspace.root import find_root
 
 def main() -> None:
     """Always exits 0: to a host, other statuses mean a block or an error on the screen."""
-    verb = "hook " + (sys.argv[1] if len(sys.argv) > 1 else "claude")
+    started = time.monotonic() - time.process_time()  # The interpreter's start counts too.
+    verb = f"hook {started} {sys.argv[1] if len(sys.argv) > 1 else 'claude'}"
     try:
         answer = ask(find_root(os.getcwd()), verb, sys.stdin.buffer.read())
     except Exception as error:

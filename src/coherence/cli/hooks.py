@@ -1,6 +1,7 @@
 """`coherence hooks`: wire Coherence into an agent host, and inspect the wiring."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -15,18 +16,20 @@ from coherence.hosts.host import Host
 from coherence.hosts.launcher import hook_command, is_custom
 from coherence.hosts.registry import HOSTS
 from coherence.hosts.wiring import Wiring, host_folder, install_hint, read_wiring
+from coherence.lifecycle.timings import timings
 from coherence.model.events import Moment
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import one_line
+from coherence.workspace.state import State
 
 DELIVERS = {
-    Moment.START: "the invariants and their standing; warms the language servers",
-    Moment.SUBAGENT_START: "the invariants and their standing, to the subagent",
-    Moment.PROMPT: "nothing at present",
-    Moment.BEFORE_TOOL: "with `denyBypass`, the refusal of an edit that adds a bypass",
-    Moment.AFTER_TOOL: "each new bypass, whichever tool wrote it",
-    Moment.STOP: "one hold for a bypass that the agent introduced and left",
-    Moment.SUBAGENT_STOP: "one refusal for a bypass that the subagent introduced and left",
+    Moment.START: "escalations, invariants, the work order, practices and recent decisions",
+    Moment.SUBAGENT_START: "the same, to the subagent",
+    Moment.PROMPT: "what was open at the last stop; peers' new records",
+    Moment.BEFORE_TOOL: "the practice for this act; with `denyBypass`, the refusal of a bypass",
+    Moment.AFTER_TOOL: "new bypasses; writes across a boundary; a file's decisions; peers' records",
+    Moment.STOP: "what is still owed; one hold for the agent's own bypass or unrecorded practice",
+    Moment.SUBAGENT_STOP: "the same, for the subagent",
 }
 
 host_option = click.option("--host", type=click.Choice(list(HOSTS), case_sensitive=False))
@@ -108,13 +111,20 @@ def status(host: str | None, as_json: bool) -> None:
     root = project_root()
     wirings = [read_wiring(each, host_folder(root)) for each in _hosts(host)]
     paused = pause_end(root)
+    with closing(State(root)) as state:
+        times = timings(state)
     if as_json:
-        print_json({"pausedUntil": paused, "hosts": [_status_record(w) for w in wirings]})
+        hosts = [_status_record(wiring) for wiring in wirings]
+        print_json({"pausedUntil": paused, "hosts": hosts, "timings": times})
         return
     if paused:
         click.echo(f"Paused until {paused}. End it with `coherence pause --resume`.")
     for wiring in wirings:
         _print_status(HOSTS[wiring.host], wiring)
+    if times:
+        click.echo(f"{'Time taken':<22}{'calls':>7}{'median':>12}{'p95':>12}")
+    for name, took in sorted(times.items()):
+        click.echo(f"  {name:<20}{took.calls:>7}{took.median_ms:>9.1f} ms{took.p95_ms:>9.1f} ms")
 
 
 hooks.add_command(pause)

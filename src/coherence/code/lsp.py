@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 PATIENCE = 20.0  # Seconds of silence after which a server counts as hung.
 _STOPPED_CHECK = 1.0
-_TRIM_AFTER = 220  # Files.
+_TRIM_AFTER = 180  # Files.
 _BLOATED_BYTES = 270 << 20
 _RETRY_CODES = (-32800, -32801, -32802)  # Cancelled, or overtaken by a change.
 CREATED, CHANGED, DELETED = 1, 2, 3

@@ -83,6 +83,16 @@ class References:
             point = source.lines.point(source.declarations_of(target.name)[0].offsets[0])
             corpus.servers.for_file(target.path).preload(f"{corpus.root}/{target.path}", point)
 
+    def rehearse(self, path: str) -> None:
+        """Parses a file and has the server read it, so that a check after its edit is quick."""
+        if source := self.corpus.sources.get(path):
+            source.document  # noqa: B018
+            found = ((tracker, tracker.findings.get(path)) for tracker in self._trackers.values())
+            jobs = [
+                (tracker, path, known.offer) for tracker, known in found if known and known.offer
+            ]
+            self.retrying(lambda: self._examine(jobs, Answers(self.corpus)))
+
     def learn(self, targets: Collection[Target]) -> None:
         self.corpus.learn({word for target in targets for word in self.tracker(target).words()})
 

@@ -50,6 +50,11 @@ class Daemon:
                 connection.sendall(b"%s%d\n%s" % (kind, len(answer), answer))
         if kind == wire.OUTDATED:
             self.leave()
+        elif self._service:
+            try:
+                self._service.follow_up()
+            except Exception:
+                logging.exception("Following up failed")  # The check itself meets the same cause.
 
     def _work(
         self, connection: socket.socket, release: bytes, verb: str, body: bytes

@@ -1,6 +1,7 @@
 """Answers requests about one project, in the daemon or in the client's own process."""
 
 import os
+from collections import deque
 from pathlib import Path
 
 import msgspec
@@ -9,8 +10,8 @@ from coherence.daemon import wire
 from coherence.enforcement.report import Request
 from coherence.hosts.registry import HOSTS
 from coherence.lifecycle.context import Context
-from coherence.lifecycle.moments import respond
-from coherence.model.events import Event, Write
+from coherence.lifecycle.respond import respond
+from coherence.model.events import Event, Moment, Read, Write
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
 from coherence.workspace.git import common_folder
@@ -20,16 +21,27 @@ from coherence.workspace.root import find_root
 class Service:
     def __init__(self, root: str, stays: bool = False) -> None:
         self.context = Context(Path(root), stays)
+        self._expected: deque[str] = deque(maxlen=4)
 
     def handle(self, verb: str, body: bytes) -> tuple[bytes, bytes]:
-        name, _, host = verb.partition(" ")
+        name, _, arguments = verb.partition(" ")
         try:
-            return self._hook(host, body) if name == "hook" else (wire.DONE, self._run(body))
+            return self._hook(arguments, body) if name == "hook" else (wire.DONE, self._run(body))
         except CoherenceError as error:
             if name == "hook":
                 return wire.DONE, msgspec.json.encode({"systemMessage": f"Coherence: {error}"})
             failure = {"error": str(error), "is_input": isinstance(error, InputError)}
             return wire.DONE, msgspec.json.encode(failure)
+
+    def follow_up(self) -> None:
+        """After a reply: a file that was just read, or is being written, will need a check."""
+        context = self.context
+        if self._expected and context.is_in_use and context.lock.acquire(blocking=False):
+            try:
+                while self._expected:
+                    context.project.expect_edit(context.relative(self._expected.pop()) or "")
+            finally:
+                context.lock.release()
 
     def work_ahead(self) -> bool:
         with self.context.lock:
@@ -43,7 +55,8 @@ class Service:
             report = self.context.project.run(msgspec.json.decode(body, type=Request))
         return msgspec.json.encode({"report": report})
 
-    def _hook(self, name: str, body: bytes) -> tuple[bytes, bytes]:
+    def _hook(self, arguments: str, body: bytes) -> tuple[bytes, bytes]:
+        started, _, name = arguments.partition(" ")
         if name not in HOSTS:
             raise InputError(f"No host is named {one_line(name)}. Run `coherence hooks install`.")
         event = HOSTS[name].read(body)
@@ -54,7 +67,10 @@ class Service:
             return wire.ELSEWHERE, os.fsencode(root)
         if root in ("/", os.path.expanduser("~")) and not os.path.exists(f"{root}/.git"):
             return wire.DONE, b""  # Not a project, and far too large to scan.
-        return wire.DONE, HOSTS[name].write(event, respond(event, self.context))
+        if event.moment is Moment.BEFORE_TOOL and isinstance(event.action, Read | Write):
+            files = event.action.edits if isinstance(event.action, Write) else [event.action]
+            self._expected.extend(file.path for file in files)
+        return wire.DONE, HOSTS[name].write(event, respond(event, self.context, float(started)))
 
 
 def _root_for(event: Event) -> str:

@@ -129,6 +129,6 @@ def _hint(code: Codebase, thing: Thing, component: str) -> str:
         files = sorted(
             p for p in code.tree.followed if os.path.dirname(f"./{p}").endswith(component)
         )
-    sources = (code.of_file(p).corpus.sources.get(p) for p in files[:20] if language_of(p))
+    sources = (code.of_file(p).corpus.sources.get(p) for p in [*filter(language_of, files)][:20])
     names = {name for s in sources if s for name in s.names_like(thing.name)}
     return suggest(thing.name, names, otherwise)

@@ -1,8 +1,9 @@
 """A project as it is on disk now: its config, specs and code. One thread uses it at a time."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
@@ -17,19 +18,20 @@ from coherence.spec.model import Invariant, Specs
 from coherence.spec.select import select
 from coherence.spec.states import state_of
 from coherence.spec.values import SPEC_SUFFIX
-from coherence.workspace.config import load_config
-from coherence.workspace.root import CONFIG_NAME
-from coherence.workspace.tree import Tree, signature
+from coherence.workspace.live_config import LiveConfig
+from coherence.workspace.tree import Tree
 
+T = TypeVar("T")
 _GRAPH_STEP = 100  # Files per step of background work, so that a hook never waits long.
 
 
 class Project:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._config_signature = signature(root / CONFIG_NAME)
-        self.config, self._config_problems = load_config(root)
+        self._live_config = LiveConfig(root)
+        self.config, self._config_problems = self._live_config.read()
         self._watching = False
+        self._derived: dict[object, tuple[Callable[[str], bool], object]]
         self._to_warm: list[Invariant] = []
         self.specs = Specs((), ())
         self._open()
@@ -56,11 +58,10 @@ class Project:
         self.tree.watch()
 
     def refresh_config(self) -> None:
-        if (signed := signature(self.root / CONFIG_NAME)) == self._config_signature:
-            return
         before = self.config
-        self._config_signature = signed
-        self.config, self._config_problems = load_config(self.root)
+        self.config, self._config_problems = self._live_config.read()
+        if self.config is before:
+            return
         self._specs_are_current = False
         shaping = [(c.ignore, c.python_environment, c.test_folders) for c in (before, self.config)]
         if shaping[0] != shaping[1]:
@@ -73,19 +74,29 @@ class Project:
             changed = self.tree.refresh(thorough)
             came_or_went = [p for p in changed if (p in self._present) != (p in self.tree.followed)]
             self._present ^= set(came_or_went)
-            self.chokepoints.update(changed, came_or_went)
+            self.chokepoints.update(set(filter(is_code, changed)), came_or_went)
+            for load, (is_input, _) in list(self._derived.items()):
+                if any(map(is_input, changed)):
+                    del self._derived[load]
             # A `from:` folder is a problem until it exists, so any new file may mend one.
             if came_or_went and (self.specs.problems or thorough):
                 self._specs_are_current = False
             if not self._specs_are_current or any(path.endswith(SPEC_SUFFIX) for path in changed):
                 self.specs = load_specs(self.root, self.config, self.tree.files)
                 self._specs_are_current = True
+                self._derived.clear()
                 if self.code.loaded:
                     self.chokepoints.keep_only(self.rules)
         except BaseException:
             self.close()  # A change was seen and only partly taken in.
             self._open()
             raise
+
+    def derived(self, load: "Callable[[Project], T]", is_input: Callable[[str], bool]) -> T:
+        """What `load` gives, kept until a refresh finds the specs or one of its inputs changed."""
+        if load not in self._derived:
+            self._derived[load] = is_input, load(self)
+        return cast(T, self._derived[load][1])
 
     def check(self, patient: bool) -> list[Result]:
         self.refresh(thorough=patient)
@@ -113,6 +124,10 @@ class Project:
             tuple(invariant.address for invariant in chosen if not invariant.chokepoint),
         )
 
+    def expect_edit(self, path: str) -> None:
+        for references in self.code.loaded.values():
+            references.rehearse(path)
+
     def work_ahead(self) -> bool:
         """Does one step of what a later hook would otherwise wait for. True while more remains."""
         if not self._watching:
@@ -133,15 +148,14 @@ class Project:
         return bool(self._to_warm)
 
     def _open(self) -> None:
-        self.tree = Tree(
-            self.root, self.config.ignore, lambda p: p.endswith(SPEC_SUFFIX) or is_code(p)
-        )
+        self.tree = Tree(self.root, self.config.ignore)
         if self._watching:
             self.tree.watch()
         self.code = Codebase(self.tree, self.config.python_environment)
         self.chokepoints = Chokepoints(self.code, self.config.test_folders)
         self._specs_are_current = False
         self._present: set[str] = set()
+        self._derived = {}
 
     def _servers_started(self) -> int:
         return sum(references.corpus.servers.started for references in self.code.loaded.values())

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from coherence.model.events import Action, Actor, Event, Moment, OtherTool, Shell
+from coherence.model.events import STOPS, Action, Actor, Event, Moment, OtherTool, Shell
 from coherence.model.findings import Reply
 from coherence.model.problems import InputError
 
@@ -23,7 +23,6 @@ EVENTS = {
     "Stop": Moment.STOP,
     "SubagentStop": Moment.SUBAGENT_STOP,
 }
-_STOPS = (Moment.STOP, Moment.SUBAGENT_STOP)
 _TOOL_MOMENTS = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
 
 
@@ -37,6 +36,7 @@ class _Payload(msgspec.Struct):
     tool_input: Any = None
     tool_use_id: str | None = None
     stop_hook_active: bool | None = None
+    source: Any = None
 
 
 class Command(msgspec.Struct):
@@ -66,6 +66,7 @@ def read_event(
         action=action,
         call=fields.tool_use_id or "",
         already_held=bool(fields.stop_hook_active),
+        lost_context=fields.source in ("compact", "clear"),
     )
 
 
@@ -91,7 +92,7 @@ def write_reply(event: Event, reply: Reply) -> bytes:
     output: dict[str, object] = {}
     if specific := _event_output(event.moment, reply):
         output["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-    if reply.hold and event.moment in _STOPS:
+    if reply.hold and event.moment in STOPS:
         output |= {"decision": "block", "reason": reply.hold}
     if reply.notice:
         output["systemMessage"] = reply.notice
@@ -101,7 +102,7 @@ def write_reply(event: Event, reply: Reply) -> bytes:
 def _event_output(moment: Moment, reply: Reply) -> dict[str, str]:
     output = {}
     # At a stop, context makes Claude Code take another turn, and Codex drops it.
-    if reply.context and moment not in _STOPS:
+    if reply.context and moment not in STOPS:
         output["additionalContext"] = reply.context
     if reply.deny and moment is Moment.BEFORE_TOOL:
         output |= {"permissionDecision": "deny", "permissionDecisionReason": reply.deny}

@@ -15,11 +15,10 @@ from coherence.journal.runs import Run, Verdict
 from coherence.journal.stamp import stamp
 from coherence.journal.store import append_run, latest_entries
 from coherence.lifecycle import wording
-from coherence.lifecycle.calls import Call, close_call, named_by, open_call
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.ledger import BYPASS, POSSIBLE, UNCHECKED, Breach
 from coherence.lifecycle.matching import pair
-from coherence.model.events import Event, Shell, Write
+from coherence.model.events import Event, Write
 from coherence.model.findings import Finding, Force
 
 Wording = Callable[[Result, Sequence[Line]], str]
@@ -32,22 +31,16 @@ def settle(context: Context, patient: bool) -> dict[str, Result]:
 
 
 def before_tool(event: Event, context: Context) -> Iterator[Finding]:
-    """Whatever has changed up to now is not this call's doing."""
+    """Settles first, so that earlier breaches are not taken for this call's."""
     results = settle(context, patient=False)
     if isinstance(event.action, Write) and context.project.config.deny_bypass:
         yield from _refuse(event.action, context, results)
-    open_call(context.state, context.root, event, context.project.tree.mark)
 
 
 def after_tool(event: Event, context: Context) -> Iterator[Finding]:
     actor = event.actor.id
-    call = close_call(context.state, context.root, event) or Call(
-        0 if isinstance(event.action, Write) else context.ledger.mark(), time.time()
-    )
-    context.project.refresh()
-    context.ledger.credit(actor, _written(event, context, call), call.at)
     results = settle(context, patient=False)
-    breaches = context.ledger.concerning(actor, call.at)
+    breaches = context.ledger.concerning(actor, context.outcome.began)
     yield from _say(wording.introduced, _of(breaches, BYPASS, actor), results)
     others = [breach for breach in _of(breaches, BYPASS) if breach.owner != actor]
     yield from _say(wording.unattributed, others, results)
@@ -70,16 +63,6 @@ def at_stop(event: Event, context: Context) -> Iterator[Finding]:
     yield from _say(wording.remaining, _of(breaches, BYPASS), results, topic="left")
     yield from _say(wording.unchecked, _of(breaches, UNCHECKED), results, topic="left")
     _record_changes(event, context, results.values())
-
-
-def _written(event: Event, context: Context, call: Call) -> list[str]:
-    tree, action = context.project.tree, event.action
-    if isinstance(action, Shell):
-        return named_by(action.command, event.cwd, context.root, tree.changed_since(call.mark))
-    edited = (
-        (context.relative(edit.path) for edit in action.edits) if isinstance(action, Write) else ()
-    )
-    return [p for p in edited if p and p in tree.followed and tree.followed[p].changed > call.mark]
 
 
 def _of(breaches: Iterable[Breach], kind: str, owner: str | None = None) -> list[Breach]:

@@ -4,19 +4,56 @@ import os
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
+from typing import TYPE_CHECKING, NamedTuple
 
 from coherence.enforcement.project import Project
 from coherence.lifecycle.ledger import Ledger
+from coherence.workspace.config import Config
+from coherence.workspace.live_config import LiveConfig
 from coherence.workspace.state import State
+
+if TYPE_CHECKING:
+    from coherence.journal.index import Index
+
+
+class Outcome(NamedTuple):
+    """Of the tool call that has just ended."""
+
+    began: float
+    written: tuple[str, ...] = ()  # The actor's own changes and deletions, from the root.
 
 
 class Context:
-    """Each part is made on first use. Hold `lock` to use any of them."""
+    """Each part is made on first use. Hold `lock` to use `project`, `ledger` or `outcome`."""
 
     def __init__(self, root: Path, stays: bool = False) -> None:
         self.root = root
-        self._stays = stays
         self.lock = RLock()
+        self.outcome = Outcome(0)
+        self._stays = stays
+        self._config = LiveConfig(root)
+        self._making = RLock()
+        self._state: State | None = None
+        self._index: Index | None = None
+
+    @property
+    def config(self) -> Config:
+        return self._config.read()[0]
+
+    @property
+    def state(self) -> State:
+        with self._making:
+            self._state = self._state or State(self.root)
+            return self._state
+
+    @property
+    def journal(self) -> "Index":
+        from coherence.journal.index import Index
+
+        with self._making:
+            self._index = self._index or Index(self.root, watch=self._stays)
+        self._index.refresh()
+        return self._index
 
     @cached_property
     def project(self) -> Project:
@@ -24,10 +61,6 @@ class Context:
         if self._stays:
             project.watch()
         return project
-
-    @cached_property
-    def state(self) -> State:
-        return State(self.root)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -42,7 +75,5 @@ class Context:
         return real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else None
 
     def close(self) -> None:
-        for name in ("project", "state"):
-            if part := self.__dict__.pop(name, None):
-                part.close()
-        self.__dict__.pop("ledger", None)
+        for part in filter(None, (self.__dict__.get("project"), self._index, self._state)):
+            part.close()

@@ -10,10 +10,12 @@ from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
 
+from coherence.code.codebase import is_code
 from coherence.enforcement.project import Project
 from coherence.enforcement.report import Line, Result
 from coherence.journal.runs import Verdict
 from coherence.lifecycle.matching import pair
+from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.git import committed_text
 from coherence.workspace.state import State
 
@@ -120,7 +122,8 @@ class Ledger:
                 db.execute(f"SELECT {_COLUMNS} FROM breaches WHERE root = ? AND rule = ?", key),
             )
         )
-        changed = cache(lambda: set(self._project.tree.changed_since(mark)))
+        tree = self._project.tree
+        changed = cache(lambda: set(filter(_bears_on_rules, tree.changed_since(mark))))
         committed = cache(lambda path: committed_text(self._project.root, path))
 
         def cause_of(place: Line, kind: str) -> Collection[str]:
@@ -184,6 +187,10 @@ class Ledger:
         query = "SELECT actor FROM writes WHERE root = ? AND version = ?"
         writers = {db.execute(query, (self._root, version)).fetchone() for version in versions}
         return writer[0] if len(writers) == 1 and (writer := writers.pop()) else None
+
+
+def _bears_on_rules(path: str) -> bool:
+    return is_code(path) or path.endswith(SPEC_SUFFIX)
 
 
 def _places(result: Result) -> dict[str, tuple[Line, ...]]:

@@ -1,48 +1,48 @@
-"""What an agent hears when it starts, and when it damages a spec."""
+"""The project's standing, for an agent that starts or has lost its context."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from coherence.journal.runs import Verdict
 from coherence.lifecycle import wording
 from coherence.lifecycle.bypasses import settle
 from coherence.lifecycle.context import Context
-from coherence.model.events import Event
+from coherence.lifecycle.installation import command_name, own_version
+from coherence.lifecycle.regulate import problem_key
+from coherence.lifecycle.reply import forget_context
+from coherence.model.events import Event, Moment
 from coherence.model.findings import Finding
-from coherence.model.problems import Problem
-from coherence.model.quoting import counted, one_line, quoted
-
-_WORST_FIRST = (Verdict.FAIL, Verdict.NOT_RUN, Verdict.PASS)
+from coherence.model.quoting import counted, quoted
 
 
-def greeting() -> str:
-    return f"Coherence {version('coherence-kit')} "
+def opening(event: Event, context: Context) -> Iterator[Finding]:
+    text = f"Coherence {own_version()} keeps this project's invariants, decisions and practices."
+    if command_name() != "coherence":
+        text += f" Where it says `coherence`, run `{command_name()}`."
+    yield Finding(text, essential=True)
+    if event.moment is Moment.START:
+        context.state.prune()
+    if event.lost_context:
+        forget_context(context.state, event.actor.id)
 
 
-def standing(event: Event, context: Context) -> Iterator[Finding]:
-    results = settle(context, patient=True)
-    project = context.project
-    if not project.specs.invariants and not project.problems:
-        return
-    yield Finding(f"{greeting()}checks this project's invariants after each of your edits.")
-    if problems := project.problems:
-        summary = (
-            f"The specs have {counted(len(problems), 'problem')}: see `coherence spec --check`."
-        )
-        yield Finding(summary, once=tuple(map(_key, problems)))
-    for result in sorted(results.values(), key=lambda r: _WORST_FIRST.index(r.entry.verdict)):
-        yield Finding(wording.standing(result))
-    for invariant in project.specs.invariants:
-        if not invariant.chokepoint:
-            yield Finding(f"- {quoted(invariant.name)}: not checked; {quoted(invariant.sentence)}")
+def broken(event: Event, context: Context) -> Iterator[Finding]:
+    results = settle(context, patient=True).values()
+    if problems := context.project.problems:
+        count = counted(len(problems), "problem")
+        summary = f"The specs have {count}: see `coherence spec --check`."
+        yield Finding(summary, once=() if event.lost_context else tuple(map(problem_key, problems)))
+    failing = [r for v in (Verdict.FAIL, Verdict.NOT_RUN) for r in results if r.entry.verdict is v]
+    lines = list(map(wording.standing, failing))
+    yield from wording.listed("Invariants that do not hold now:", lines, 15, "coherence run")
 
 
-def spec_problems(event: Event, context: Context) -> Iterator[Finding]:
-    """A rule that cannot be read is not enforced, so that must not pass in silence."""
-    for problem in context.project.problems:
-        place = f"{one_line(problem.file)}:{problem.line}"
-        yield Finding(f"{place}: {problem.message}\n  Fix: {problem.fix}", once=(_key(problem),))
-
-
-def _key(problem: Problem) -> str:
-    return f"problem {problem.file} {problem.message}"
+def holding(event: Event, context: Context) -> Iterator[Finding]:
+    results = settle(context, patient=False).values()
+    lines = [wording.standing(r) for r in results if r.entry.verdict is Verdict.PASS]
+    lines += [
+        f"- {quoted(invariant.name)}: not checked; {quoted(invariant.sentence)}"
+        for invariant in context.project.specs.invariants
+        if not invariant.chokepoint
+    ]
+    heading = "Invariants, checked after each of your edits:"
+    yield from wording.listed(heading, lines, 25, "coherence query invariants <path>")

@@ -1,60 +1,85 @@
 """Fits findings into one reply, and remembers what was said."""
 
+import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from coherence.lifecycle.wording import QUOTING
-from coherence.model.events import Event, Moment
-from coherence.model.findings import Finding, Force, Reply
+from coherence.model.events import STOPS, Event
+from coherence.model.findings import WHILE_IN_CONTEXT, Finding, Force, Reply
 from coherence.model.quoting import counted
 from coherence.workspace.state import State
 
 # Hosts cut or divert a reply at 10,000 characters. The rest is room for the closing lines.
-_BUDGET = 9_000
-STOPS = (Moment.STOP, Moment.SUBAGENT_STOP)
+BUDGET = 9_000
 
 
 def compose(event: Event, findings: list[Finding], state: State) -> Reply:
     """The strongest force that has something new to say is the one that speaks."""
+    if not findings:
+        return Reply()
     with state.transaction() as db:
-        query = "SELECT 1 FROM told WHERE actor = ? AND key = ?"
-        keys = {key for finding in findings for key in finding.once}
-        heard = {key for key in keys if db.execute(query, (event.actor.id, key)).fetchone()}
         for force in (Force.DENY, Force.HOLD, Force.NOTE):
-            text, said = _fit((f for f in findings if f.force is force), heard)
-            if text:
-                rows = [(event.actor.id, key, time.time()) for key in said]
-                db.executemany("INSERT OR IGNORE INTO told VALUES (?, ?, ?)", rows)
-                return _reply(event, force, text)
+            if text := _fit(db, event.actor.id, [f for f in findings if f.force is force]):
+                return _reply(db, event, force, text)
     return Reply()
 
 
-def _fit(findings: Iterable[Finding], heard: set[str]) -> tuple[str, list[str]]:
-    texts: list[str] = []
-    said: list[str] = []
-    room, left_out = _BUDGET, 0
-    for finding in findings:
-        new = [key for key in finding.once if key not in heard]
+def forget_context(state: State, actor: str) -> None:
+    with state.transaction() as db:
+        db.execute(
+            "DELETE FROM told WHERE actor = ? AND key GLOB ?", (actor, WHILE_IN_CONTEXT + "*")
+        )
+
+
+def _fit(db: sqlite3.Connection, actor: str, findings: Sequence[Finding]) -> str:
+    """What does not fit is not marked as said, so it may come later."""
+    texts: dict[int, str] = {}
+    room, left_out = BUDGET, 0
+    for place, finding in sorted(enumerate(findings), key=lambda pair: not pair[1].essential):
+        query = "SELECT 1 FROM told WHERE actor = ? AND key = ?"
+        new = [key for key in finding.once if not db.execute(query, (actor, key)).fetchone()]
         if finding.once and not new:
             continue
-        text = (finding.text(new) if callable(finding.text) else finding.text)[: _BUDGET - 1]
-        size = len(text.encode("utf-16-le", "replace")) // 2 + 1  # As JavaScript counts.
-        if size > room:
+        text = _cut(finding.text(new) if callable(finding.text) else finding.text)
+        if _size(text) > room:
             left_out += 1
             continue
-        room -= size
-        texts.append(text)
-        said += new
+        room -= _size(text)
+        texts[place] = text
+        rows = [(actor, key, time.time()) for key in new]
+        db.executemany("INSERT OR IGNORE INTO told VALUES (?, ?, ?)", rows)
+        if finding.on_said:
+            finding.on_said(db)
+    lines = [texts[place] for place in sorted(texts) if texts[place]]
     if left_out:
-        texts.append(f"Left out for length: {counted(left_out, 'more item')}. See `coherence run`.")
-    return "\n".join(texts), said
+        more = counted(left_out, "more item")
+        lines.append(f"Left out for length: {more}. See `coherence status` and `coherence run`.")
+    return "\n".join(lines)
 
 
-def _reply(event: Event, force: Force, text: str) -> Reply:
-    text = text if text.startswith("Coherence") else f"Coherence: {text}"
+def _size(text: str) -> int:
+    """With its line break, as JavaScript counts."""
+    return len(text.encode("utf-16-le", "replace")) // 2 + 1
+
+
+def _cut(text: str) -> str:
+    if _size(text) <= BUDGET:
+        return text
+    kept = text.encode("utf-16-le", "replace")[: 2 * (BUDGET - 50)].decode("utf-16-le", "ignore")
+    return f"{kept}\n(The rest was left out for length.)"
+
+
+def _reply(db: sqlite3.Connection, event: Event, force: Force, text: str) -> Reply:
     if force is Force.NOTE and event.moment in STOPS:
-        return Reply(notice=text)  # Context at a stop would force another turn.
-    text = f"{text}\n{QUOTING}" if "«" in text else text
+        # Context at a stop would force another turn, so the agent hears it when next prompted.
+        db.execute("INSERT INTO carried VALUES (?, ?, ?)", (event.actor.session, text, time.time()))
+        return Reply(notice=_signed(text))
+    text = f"{_signed(text)}\n{QUOTING}" if "«" in text else _signed(text)
     if force is Force.DENY:
         return Reply(deny=text)
     return Reply(hold=text) if force is Force.HOLD else Reply(context=text)
+
+
+def _signed(text: str) -> str:
+    return text if text.startswith("Coherence") else f"Coherence: {text}"

@@ -16,6 +16,10 @@ class Moment(StrEnum):
     SUBAGENT_STOP = "subagent stop"
 
 
+STARTS = (Moment.START, Moment.SUBAGENT_START)
+STOPS = (Moment.STOP, Moment.SUBAGENT_STOP)
+
+
 class Actor(Struct, frozen=True):
     session: str
     subagent: str | None = None
@@ -64,3 +68,4 @@ class Event(Struct, frozen=True):
     action: Action | None = None
     call: str = ""  # Pairs the events before and after one tool call.
     already_held: bool = False  # The host says that this stop follows a held one.
+    lost_context: bool = False  # This start follows a compaction or a cleared conversation.

@@ -2,8 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
+
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+# A `once` key that starts so is forgotten when the actor's context is compacted.
+WHILE_IN_CONTEXT = "context "
 
 
 class Force(StrEnum):
@@ -16,6 +23,8 @@ class Finding(Struct, frozen=True):
     text: str | Callable[[Sequence[str]], str]  # A function is given the keys not yet heard.
     force: Force = Force.NOTE
     once: tuple[str, ...] = ()  # Said only if the actor has not yet heard one of these keys.
+    essential: bool = False  # Given its room before the others, wherever it stands among them.
+    on_said: "Callable[[Connection], object] | None" = None  # Runs as it goes into a reply.
 
 
 class Reply(Struct, frozen=True):

@@ -20,7 +20,7 @@ OneOrMore = Name | tuple[Name, ...]
 # Read and validated, so that a project's file loads, but nothing acts on them.
 _KEYS_WITHOUT_EFFECT = frozenset(
     {
-        *("lexicon", "wellKnown", "lexiconSources", "interfaceBudget", "latencyBudget"),
+        *("lexicon", "wellKnown", "lexiconSources", "interfaceBudget"),
         *("test", "testMatch", "testSkip", "testJson", "testFilterForm", "tests"),
         *("references", "projects", "peers", "plugins", "languages"),
     }
@@ -29,6 +29,9 @@ _KEYS_WITHOUT_EFFECT = frozenset(
 
 class Features(Struct, frozen=True, rename="camel"):
     chokepoints: Level = "enforce"
+    journal: Level = "enforce"
+    work: Level = "enforce"
+    practices: Level = "enforce"
 
 
 class InterfaceBudget(Struct, frozen=True):

@@ -34,6 +34,11 @@ MIGRATIONS = (
     CREATE INDEX breaches_by_owner ON breaches (root, owner);
     CREATE INDEX breaches_by_time ON breaches (root, at)
     """,
+    """
+    CREATE TABLE carried (session TEXT NOT NULL, text TEXT NOT NULL, at REAL NOT NULL);
+    CREATE TABLE timings (event TEXT NOT NULL, ms REAL NOT NULL);
+    CREATE TABLE cursors (actor TEXT PRIMARY KEY, position TEXT NOT NULL, at REAL NOT NULL)
+    """,
 )
 
 
@@ -60,7 +65,7 @@ class State:
 
     def prune(self) -> None:
         with self.transaction() as db:
-            for table in ("told", "calls", "writes"):
+            for table in ("told", "calls", "writes", "carried", "cursors"):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,18 +35,18 @@ def _signed(status: os.stat_result) -> Signature:
 
 
 class Tree:
-    """Follows the files that `is_followed` picks, by scanning until `watch` is called."""
+    """Follows the project's files, by scanning until `watch` is called."""
 
-    def __init__(
-        self, root: Path, ignore: Iterable[str], is_followed: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, root: Path, ignore: Iterable[str]) -> None:
         self.root = root
-        self.files: set[str] = set()  # Followed or not. May include deleted ones.
-        self.followed: dict[str, Signature] = {}
+        self.files: set[str] = set()  # As git lists them, so with links and deleted ones.
+        self.followed: dict[str, Signature] = {}  # Those that are there.
         self.links: dict[str, str] = {}  # Symlink -> the project path that it stands for.
         self.outside: dict[str, str] = {}  # Real folder -> the link that brings it in.
         self.mark = 0  # The latest change seen, on the file system's own clock.
-        self._ignore, self._is_followed = tuple(ignore), is_followed
+        self._ignore = tuple(ignore)
+        self._first_mark: int | None = None
+        self._recent: dict[str, int] = {}  # When each path changed or went, since the first scan.
         self._exclusions = Exclusions(root, self._ignore)
         self._watcher: Watcher | None = None
         self._wants_watcher = False
@@ -79,7 +79,13 @@ class Tree:
     def changed_since(self, mark: int) -> list[str]:
         if mark >= self.mark:
             return []
+        if self._first_mark is not None and mark >= self._first_mark:
+            return [p for p, at in self._recent.items() if at > mark and p in self.followed]
         return [path for path, signed in self.followed.items() if signed.changed > mark]
+
+    def deleted_since(self, mark: int) -> list[str]:
+        """Only those that this process saw go."""
+        return [p for p, at in self._recent.items() if at > mark and p not in self.followed]
 
     def would_hold(self, path: str) -> bool:
         """Whether a file written there would be the project's."""
@@ -112,7 +118,10 @@ class Tree:
             files.update(self._behind_link(path))
         self.files = files
         self._watch({path.rpartition("/")[0] for path in files})
-        return self._restat({*filter(self._is_followed, files), *self.followed})
+        changed = self._restat({*files, *self.followed})
+        if self._first_mark is None:
+            self._first_mark, self._recent = self.mark, {}
+        return changed
 
     def _start_watcher(self) -> None:
         from coherence.workspace.watcher import Watcher
@@ -149,7 +158,7 @@ class Tree:
             return self._scan()
         self._known_ignored |= ignored(self.root, fresh)
         self.files.update(path for path in fresh if path not in self._known_ignored)
-        present = set(filter(self._is_followed, touched & self.files))
+        present = touched & self.files
         # An event is proof enough: two writes within one clock tick can leave one signature.
         return self._restat(present) | (present & self.followed.keys())
 
@@ -163,7 +172,8 @@ class Tree:
                     del self.followed[path]
                 else:
                     self.followed[path] = signed
-                    self.mark = max(self.mark, signed.changed)
+                self._recent[path] = signed.changed if signed else self.mark + 1
+                self.mark = max(self.mark, self._recent[path])
         return changed
 
     def _sign(self, path: str) -> Signature | None:

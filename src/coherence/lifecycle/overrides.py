@@ -1,0 +1,50 @@
+"""A project's own words for an event, from `.coherence/hooks/`."""
+
+import os
+import re
+from pathlib import Path
+from zlib import crc32
+
+from coherence.lifecycle.installation import command_name
+from coherence.lifecycle.reply import BUDGET
+from coherence.model.events import STOPS, Event
+from coherence.model.findings import Finding, Force
+from coherence.model.quoting import one_line
+from coherence.workspace.root import RECORDS_FOLDER
+
+_PLACEHOLDER = re.compile(r"\{\{\s*(session|agent|cli)\s*\}\}", re.IGNORECASE)
+
+
+def with_project_text(event: Event, root: Path, findings: list[Finding]) -> list[Finding]:
+    """An override replaces the notes, never a hold or a refusal."""
+    folder = f"{root}/{RECORDS_FOLDER}/hooks"
+    if not os.path.isdir(folder):
+        return findings
+    files = {name.lower(): Path(folder, name) for name in os.listdir(folder)}
+    stem = event.name.removesuffix("Failure").lower()
+    if override := files.get(f"{stem}.override.md"):
+        findings = [f for f in findings if f.force is not Force.NOTE]
+        findings += _read(override, event, root)
+    if append := files.get(f"{stem}.append.md"):
+        findings = [*findings, *_read(append, event, root)]
+    return findings
+
+
+def _read(path: Path, event: Event, root: Path) -> list[Finding]:
+    try:
+        if not path.resolve().is_relative_to(root):
+            raise ValueError("it is a link that leaves the project")
+        text = path.read_text(encoding="utf-8-sig")
+    except (OSError, ValueError) as error:
+        cause = "save it as UTF-8" if isinstance(error, UnicodeError) else one_line(str(error))
+        message = f"{RECORDS_FOLDER}/hooks/{path.name} was not used: {cause}."
+        return [Finding(message, once=(message,))]
+    values = {"session": event.actor.id, "agent": event.actor.name, "cli": command_name()}
+    lines = _PLACEHOLDER.sub(lambda match: values[match[1].lower()], text).expandtabs().splitlines()
+    text = "\n".join(_indent(line) + one_line(line, BUDGET) for line in lines).strip()
+    once = (f"own text {crc32(text.encode())}",) if event.moment in STOPS else ()
+    return [Finding(text, once=once, essential=True)] if text else []
+
+
+def _indent(line: str) -> str:
+    return " " * (len(line.rstrip()) - len(line.strip()))
