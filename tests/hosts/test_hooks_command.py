@@ -122,7 +122,7 @@ def test_status_shows_each_event_and_the_subfolder_gap(project):
 
     shown = project.cli("hooks", "status").stdout
 
-    assert "each new bypass" in shown
+    assert "new bypasses" in shown
     assert "subfolder" in shown
     assert "Codex: not installed" in shown
     assert all(event["installed"] for event in status(project)["hosts"][0]["events"])

@@ -52,7 +52,7 @@ def _hear(row: Row, event: Event, context: Context, failures: list[Finding]) -> 
         cause = one_line(str(error) if is_expected else repr(error))
         what = f"The {row.feature} check" if row.feature else "A check"
         text = f"{what} was not run: {cause}\n  Next: run `coherence doctor`."
-        failures.append(Finding(text, once=(f"failure {row.feature} {cause}",), essential=True))
+        failures.append(Finding(text, once=(f"failure {cause}",), essential=True))
     if level == "enforce":
         return findings
     # What would have been refused or held is told as a note in any case.
