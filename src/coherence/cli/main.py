@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from typing import ClassVar
 
 import click
 
@@ -11,6 +12,7 @@ from coherence.model.problems import CoherenceError, InputError
 # Name -> "module:attribute" within this package.
 COMMANDS = {
     "run": "run:run",
+    "query": "query:query",
     "spec": "spec:spec",
     "scaffold": "scaffold:scaffold",
     "hooks": "hooks:hooks",
@@ -22,13 +24,15 @@ COMMANDS = {
 
 
 class LazyGroup(click.Group):
+    table: ClassVar[dict[str, str]] = COMMANDS
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(self.table)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.table:
             return None
-        module, _, attribute = COMMANDS[cmd_name].partition(":")
+        module, _, attribute = self.table[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f"coherence.cli.{module}"), attribute)
         return command
 

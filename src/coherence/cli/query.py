@@ -1,0 +1,17 @@
+"""`coherence query`: questions about the project. Each is imported only when it is asked."""
+
+import click
+
+from coherence.cli.main import LazyGroup
+
+# Name -> "module:attribute" within this package.
+QUESTIONS: dict[str, str] = {}
+
+
+class Questions(LazyGroup):
+    table = QUESTIONS
+
+
+@click.group(cls=Questions)
+def query() -> None:
+    """Ask about the project's invariants, components and work."""
