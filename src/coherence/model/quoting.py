@@ -1,6 +1,10 @@
-"""Project text is data: it must not steer a terminal or pass for our own words."""
+"""Project text is data: it must not steer a terminal, pass for our own words or leak a secret."""
 
 import re
+
+from coherence.model.secrets import mask
+
+_LONGEST_SECRET = 8192
 
 # C0 and C1 controls, bidirectional overrides, zero-width marks and Unicode tags.
 _INVISIBLE = re.compile(
@@ -10,7 +14,9 @@ _INVISIBLE = re.compile(
 
 
 def one_line(text: str, limit: int = 300) -> str:
-    line = " ".join(_INVISIBLE.sub(" ", text[: limit * 8]).split())
+    # Masked before it is cut, because half a secret is no longer recognised.
+    shown = mask(text[: limit * 8 + _LONGEST_SECRET])[: limit * 8]
+    line = " ".join(_INVISIBLE.sub(" ", shown).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
