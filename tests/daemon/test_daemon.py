@@ -4,6 +4,7 @@ import stat
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import psutil
 import pytest
@@ -162,3 +163,19 @@ def test_the_client_imports_nothing_slow():
     loaded = subprocess.check_output([BIN / "python", "-c", code], text=True).split()
 
     assert {name for name in loaded if not name.startswith("coherence")} <= {"_socket"}
+
+
+def test_a_server_that_has_grown_is_restarted_without_losing_an_answer(project, monkeypatch):
+    monkeypatch.setattr(lsp, "_BUDGET_BYTES", 0)
+    monkeypatch.setattr(lsp, "_SMALL_BYTES", 0)
+    monkeypatch.setattr(lsp, "_WEIGHED_EVERY", 5)
+    starts = []
+    start = lsp.Server._start
+    monkeypatch.setattr(lsp.Server, "_start", lambda server: starts.append(start(server)))
+    project.write(APP | {f"app/user{n}.py": BYPASS for n in range(30)})
+
+    with closing(Checker(project.root)) as checker:
+        (result,) = checker.check(patient=True)
+
+    assert len(result.bypasses) == 30
+    assert len(starts) > 3

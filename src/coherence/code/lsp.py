@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
 PATIENCE = 20.0  # Seconds of silence after which a server counts as hung.
 _STOPPED_CHECK = 1.0
-_TRIM_AFTER = 180  # Files.
-_BLOATED_BYTES = 270 << 20
+_WEIGHED_EVERY = 150  # Files asked about.
+_BUDGET_BYTES = 455_000_000  # For a lazy server and this process together, at a weighing.
+_SMALL_BYTES = 250_000_000  # Restarting a server below this would gain too little.
 _RETRY_CODES = (-32800, -32801, -32802)  # Cancelled, or overtaken by a change.
 CREATED, CHANGED, DELETED = 1, 2, 3
 
@@ -78,6 +79,16 @@ class Server:
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
+        self._asked: dict[int, tuple[str, Any]] = {}
+        self._answers: dict[int, _Message] = {}
+        self._unwanted: set[int] = set()
+        self._last_id = 0
+        self._open = dict(launch.overlays)
+        self._unweighed: set[str] = set()
+        self._start()
+
+    def _start(self) -> None:
+        launch = self.launch
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         try:
             self._process = subprocess.Popen(
@@ -95,11 +106,6 @@ class Server:
         self._poll = select.poll()
         self._poll.register(self._output, select.POLLIN)
         self._unsent, self._unread = bytearray(), bytearray()
-        self._asked: dict[int, tuple[str, Any]] = {}
-        self._answers: dict[int, _Message] = {}
-        self._unwanted: set[int] = set()
-        self._last_id = 0
-        self._held: set[str] = set()  # Files asked about since the last trim.
         try:
             self._initialize()
         except ServerError:
@@ -109,10 +115,6 @@ class Server:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
-
-    @property
-    def is_bloated(self) -> bool:
-        return self.launch.is_lazy and self._observed().memory_info().rss > _BLOATED_BYTES
 
     def close(self) -> None:
         # A server holds nothing worth saving, and a stopped one obeys only SIGKILL.
@@ -125,11 +127,13 @@ class Server:
         self._await(lambda: len(self._answers) >= len(self._asked))
 
     def open(self, path: str, text: str) -> None:
+        self._open[path] = text
         language = _LANGUAGE_IDS.get(os.path.splitext(path)[1], "typescript")
         document = {"uri": uri(path), "languageId": language, "version": 1, "text": text}
         self._send(method="textDocument/didOpen", params={"textDocument": document})
 
     def shut(self, path: str) -> None:
+        self._open.pop(path, None)
         self._send(method="textDocument/didClose", params={"textDocument": {"uri": uri(path)}})
 
     def files_changed(self, changes: Iterable[tuple[str, int]]) -> None:
@@ -139,9 +143,9 @@ class Server:
 
     def ask_definitions(self, path: str, points: Iterable[tuple[int, int]]) -> list[int]:
         """Returns a ticket per point, for `locations`."""
-        self._held.add(path)
-        if self.launch.is_lazy and len(self._held) > _TRIM_AFTER:
-            self._trim()
+        self._unweighed.add(path)
+        if self.launch.is_lazy and len(self._unweighed) > _WEIGHED_EVERY:
+            self._slim()
         document = {"uri": uri(path)}
         tickets = [
             self._request(
@@ -168,12 +172,18 @@ class Server:
         items = (self._wait(asked) or {}).get("items", [])
         return [(item["range"]["start"]["line"], item.get("code")) for item in items]
 
-    def _trim(self) -> None:
-        """ty lets go of syntax trees only when some document changes."""
-        self.settle()
-        self.open(scratch := f"{self.launch.root}/coherence_trim.py", "")
-        self.shut(scratch)
-        self._held.clear()
+    def _slim(self) -> None:
+        """ty drops syntax trees only when some document changes, and nothing else ever."""
+        self._unweighed.clear()
+        self.settle()  # So tickets outlive a restart: their answers are in.
+        server = self._observed()
+        own, ours = server.memory_info().rss, type(server)().memory_info().rss
+        if own > max(_SMALL_BYTES, _BUDGET_BYTES - ours):
+            self.close()
+            self._start()
+        else:
+            self.open(scratch := f"{self.launch.root}/coherence_scratch.py", "")
+            self.shut(scratch)
 
     def _initialize(self) -> None:
         root = uri(self.launch.root)
@@ -197,7 +207,7 @@ class Server:
         }
         self._wait(self._request("initialize", parameters))
         self._send(method="initialized", params={})
-        for path, text in self.launch.overlays.items():
+        for path, text in list(self._open.items()):
             self.open(path, text)
         self._exchange(0)
 
@@ -236,7 +246,7 @@ class Server:
         return self._observed().status() == "stopped"
 
     def _observed(self) -> "psutil.Process":
-        import psutil  # Slow to import, and needed only in a silence.
+        import psutil  # Slow to import, and not needed by a small check.
 
         return psutil.Process(self._process.pid)
 

@@ -51,14 +51,6 @@ class Servers:
         for scope in list(self._running)[:-_KEPT]:
             self._running.pop(scope).close()
 
-    def retire_bloated(self) -> bool:
-        """True if any was."""
-        self.prune()
-        bloated = [scope for scope, server in self._running.items() if server.is_bloated]
-        for scope in bloated:
-            self._running.pop(scope).close()
-        return bool(bloated)
-
     def close(self) -> None:
         while self._running:
             self._running.popitem()[1].close()

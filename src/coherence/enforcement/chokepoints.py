@@ -93,12 +93,6 @@ class Chokepoints:
                         lines[invariant.address][ref.path, ref.line] = line
         return {address: list(found.values()) for address, found in lines.items()}
 
-    def warm_up(self, invariant: Invariant) -> None:
-        """Refuting has a new server read the protected thing's module."""
-        if isinstance(plan := self._plan_one(invariant), _Plan):
-            for language in plan.anchor.languages:
-                refute(self._code.of(language), [plan.rule])
-
     def keep_only(self, invariants: Collection[Invariant]) -> None:
         self._results = {i: kept for i, kept in self._results.items() if i in invariants}
         rules = [plan.rule for plan in self._plan(invariants) if isinstance(plan, _Plan)]

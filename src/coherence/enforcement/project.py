@@ -32,7 +32,6 @@ class Project:
         self.config, self._config_problems = self._live_config.read()
         self._watching = False
         self._derived: dict[object, tuple[Callable[[str], bool], object]]
-        self._to_warm: list[Invariant] = []
         self.specs = Specs((), ())
         self._open()
 
@@ -141,11 +140,7 @@ class Project:
             waiting.catch_up_a_little()
             self.check(patient=False)
             return True
-        if any(found.corpus.servers.retire_bloated() for found in loaded):
-            self._to_warm = self.rules
-        if self._to_warm:
-            self.chokepoints.warm_up(self._to_warm.pop())
-        return bool(self._to_warm)
+        return False
 
     def _open(self) -> None:
         self.tree = Tree(self.root, self.config.ignore)
