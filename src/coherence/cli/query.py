@@ -5,7 +5,12 @@ import click
 from coherence.cli.main import LazyGroup
 
 # Name -> "module:attribute" within this package.
-QUESTIONS: dict[str, str] = {}
+QUESTIONS: dict[str, str] = {
+    "status": "query_invariants:status",
+    "invariants": "query_invariants:invariants",
+    "relies-on": "query_relies_on:relies_on",
+    "component": "query_invariants:component",
+}
 
 
 class Questions(LazyGroup):

@@ -16,8 +16,10 @@ class _Answer(msgspec.Struct):
     is_input: bool = False
 
 
-def request_run(root: Path, invariants: Iterable[str] = (), use_daemon: bool = True) -> Report:
-    body = msgspec.json.encode(Request(tuple(invariants)))
+def request_run(
+    root: Path, invariants: Iterable[str] = (), use_daemon: bool = True, with_callers: bool = False
+) -> Report:
+    body = msgspec.json.encode(Request(tuple(invariants), with_callers))
     if use_daemon:
         raw = ask(str(root), "run", body)
     else:

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from coherence.daemon import wire
+from coherence.enforcement.callers import with_callers
 from coherence.enforcement.report import Request
 from coherence.hosts.registry import HOSTS
 from coherence.lifecycle.context import Context
@@ -51,8 +52,11 @@ class Service:
         self.context.close()
 
     def _run(self, body: bytes) -> bytes:
+        request = msgspec.json.decode(body, type=Request)
         with self.context.lock:
-            report = self.context.project.run(msgspec.json.decode(body, type=Request))
+            report = self.context.project.run(request)
+            if request.with_callers:
+                report = with_callers(self.context.project, report)
         return msgspec.json.encode({"report": report})
 
     def _hook(self, arguments: str, body: bytes) -> tuple[bytes, bytes]:

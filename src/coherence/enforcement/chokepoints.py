@@ -13,12 +13,11 @@ from coherence.code.languages import language_of
 from coherence.code.targets import Reference, Target
 from coherence.enforcement.anchors import Anchor, Unresolved, resolve
 from coherence.enforcement.classify import Rule, Standing
-from coherence.enforcement.grading import grade, unchecked
+from coherence.enforcement.grading import grade, unchecked, unreadable_in
 from coherence.enforcement.refutation import MISSING, REFUSED, Refutation, refute
 from coherence.enforcement.report import Line, Result
 from coherence.journal.runs import Verdict
 from coherence.model.problems import UnavailableError
-from coherence.model.quoting import one_line
 from coherence.spec.model import Invariant, Thing
 
 # A door's own callers are listed for information. One named in more files than this is skipped.
@@ -69,7 +68,7 @@ class Chokepoints:
         for language, own in _by_language(plans).items():
             try:
                 found[language] = self._search(language, own, patient, reliance)
-                obstacles[language] = self._unreadable(language)
+                obstacles[language] = unreadable_in(self._code.of(language).corpus)
             except UnavailableError as error:
                 obstacles[language] = str(error)
         return [
@@ -165,11 +164,6 @@ class Chokepoints:
             self._refutations[language, rule] = refutation
             self._outdated.discard((language, rule))
         return [(language, rule) for rule in due if self._refutations[language, rule].missed]
-
-    def _unreadable(self, language: Language) -> str:
-        for path, cause in sorted(self._code.of(language).corpus.unreadable.items()):
-            return f"{one_line(path)} could hold a reference, and cannot be read: {cause}."
-        return ""
 
     def _grade(
         self,

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
+from coherence.code.corpus import Corpus
 from coherence.code.targets import Reference
 from coherence.enforcement.anchors import Anchor
 from coherence.enforcement.classify import Rule, Standing, is_test_path
 from coherence.enforcement.refutation import MISSING, REFUSED, Refutation
 from coherence.enforcement.report import Line, Result
 from coherence.journal.runs import Entry, Origin, Place, Site, Verdict
-from coherence.model.quoting import counted
+from coherence.model.quoting import counted, one_line
 from coherence.spec.model import Invariant
 
 
@@ -78,12 +80,21 @@ def _verdict(
     return Verdict.PASS, "visibility-choked", "compiler", "no bypass"
 
 
-def _sites(rule: Rule, references: list[Reference], reliance: list[Reference]) -> tuple[Site, ...]:
-    def site(reference: Reference, standing: Standing, of: Any) -> Site:
-        is_test = is_test_path(reference.path, rule.test_folders)
-        place = reference.path, reference.line, reference.symbol
-        return Site(*place, standing=standing, of=of, test=is_test, form=reference.form or None)
+def unreadable_in(corpus: Corpus) -> str:
+    """Why a search of these sources may have missed something, if it may."""
+    for path, cause in sorted(corpus.unreadable.items()):
+        return f"{one_line(path)} could hold a reference, and cannot be read: {cause}."
+    return ""
 
+
+def site_of(found: Reference, standing: Standing, of: Any, test_folders: frozenset[str]) -> Site:
+    is_test = is_test_path(found.path, test_folders)
+    place = found.path, found.line, found.symbol
+    return Site(*place, standing=standing, of=of, test=is_test, form=found.form or None)
+
+
+def _sites(rule: Rule, references: list[Reference], reliance: list[Reference]) -> tuple[Site, ...]:
+    site = partial(site_of, test_folders=rule.test_folders)
     sites = [site(r, rule.standing(r), "protected") for r in references if r.confirmed]
     for reference in (r for r in reliance if r.confirmed):
         is_inside = any(door.holds(reference.path, reference.owner) for door in rule.doors)

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from coherence.journal.runs import Entry, Instrument
+from coherence.journal.runs import Entry, Instrument, Site
 from coherence.model.problems import Problem
 
 
@@ -29,12 +29,25 @@ class Result(Struct, frozen=True):
     is_resolved: bool = True
 
 
+class Callers(Struct, frozen=True):
+    """The uses of one door from outside it."""
+
+    invariant: str  # Its address.
+    door: str  # As the spec writes it.
+    file: str = ""  # Where it was found.
+    sites: tuple[Site, ...] = ()
+    possible: tuple[Site, ...] = ()
+    obstacle: str = ""  # Why the lists may be incomplete, if they may.
+
+
 class Report(Struct, frozen=True):
     results: tuple[Result, ...]
     problems: tuple[Problem, ...]
     instrument: Instrument
     unchecked: tuple[str, ...] = ()  # Addresses of bullets that declare no chokepoint.
+    callers: tuple[Callers, ...] = ()
 
 
 class Request(Struct, frozen=True):
     invariants: tuple[str, ...] = ()  # Names or addresses; none means all.
+    with_callers: bool = False

@@ -1,0 +1,103 @@
+"""What the questions about invariants share: a check that is made now, and its wording."""
+
+import os
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from coherence.cli.run_output import label
+from coherence.daemon.calls import request_run
+from coherence.journal.runs import Entry, Verdict
+from coherence.journal.store import Key, read_history
+from coherence.model.problems import InputError
+from coherence.model.quoting import counted, one_line, quoted
+from coherence.spec.load import load_specs
+from coherence.spec.model import Invariant, Specs
+from coherence.spec.status import Status, status_of
+from coherence.workspace.config import load_config
+from coherence.workspace.listing import Exclusions, list_files
+
+_SHOWN = 10  # Places under one invariant.
+
+
+class Checked(NamedTuple):
+    statuses: dict[Invariant, Status]
+    entries: dict[Key, Entry]
+
+
+def read_specs(root: Path) -> Specs:
+    config, problems = load_config(root)
+    specs = load_specs(root, config, list_files(root, Exclusions(root, config.ignore)))
+    return replace(specs, problems=(*problems, *specs.problems))
+
+
+def check_now(root: Path, invariants: Sequence[Invariant], with_callers: bool = False) -> Checked:
+    """Records nothing. Tests are not run: their verdicts come from the records."""
+    entries: dict[Key, Entry] = {}
+    if addresses := [invariant.address for invariant in invariants if invariant.chokepoint]:
+        report = request_run(root, addresses, with_callers=with_callers)
+        for result in report.results:
+            entry = result.entry
+            calls = (s for of in report.callers if of.invariant == result.address for s in of.sites)
+            sites = (*(entry.sites or ()), *calls)
+            entries[entry.component, entry.name, entry.form] = replace(entry, sites=sites)
+    recorded = read_history(root).latest() if any(each.via for each in invariants) else {}
+    return Checked({each: status_of(each, entries, recorded) for each in invariants}, entries)
+
+
+def from_root(root: Path, given: str) -> str:
+    """A path from the current folder, else from the root. It need not exist yet."""
+    here, rooted = (Path(os.path.realpath(base / given)) for base in (Path.cwd(), root))
+    path = rooted if rooted.exists() and not here.exists() else here
+    if not path.is_relative_to(root):
+        raise InputError(f"{quoted(given)} is outside the project at {root}. Give a path in it.")
+    return path.relative_to(root).as_posix()
+
+
+def headline(status: Status) -> str:
+    verdict = label(status.verdict) if status.verdict else f"{'-':<7}"
+    notes = [f"{status.state}, lacks {', '.join(status.lacks)}"] if status.lacks else []
+    notes += [f"test recorded {one_line(c.recorded_at)}" for c in status.checks if c.recorded_at]
+    return f"{verdict}  {one_line(status.address)}" + (f" ({'; '.join(notes)})" if notes else "")
+
+
+def findings(status: Status) -> Iterator[str]:
+    for check in status.checks:
+        if check.verdict is not Verdict.PASS and not check.bypasses:
+            yield f"  {one_line(status.file)}:{status.line}: {one_line(check.reason, 600)}"
+        for places, what in ((check.bypasses, "bypass"), (check.possible, "possible bypass")):
+            for place in places[:_SHOWN]:
+                yield f"  {one_line(place.file)}:{place.line}: {what} in {one_line(place.symbol)}"
+            if len(places) > _SHOWN:
+                yield f"  and {len(places) - _SHOWN} more; --json lists them"
+
+
+def rule(status: Status) -> Iterator[str]:
+    yield f"  {one_line(status.sentence, 600)}"
+    if status.protects:
+        doors = one_line(" or ".join(status.chokepoints))
+        yield f"  Reach {one_line(status.protects)} only through {doors}."
+    if status.via:
+        yield f"  Tested by {one_line(status.via)}."
+    if status.because:
+        yield f"  Why: {one_line(status.because, 600)}"
+
+
+def tally(statuses: Collection[Status]) -> str:
+    verdicts = Counter(status.verdict for status in statuses)
+    words = {
+        Verdict.FAIL: "broken",
+        Verdict.NOT_RUN: "not run",
+        Verdict.PASS: "verified",
+        None: "not enforced",
+    }
+    return ", ".join(f"{verdicts[key]} {word}" for key, word in words.items() if verdicts[key])
+
+
+def problems_note(specs: Specs) -> Iterator[str]:
+    if specs.problems:
+        count = counted(len(specs.problems), "problem")
+        yield f"The specs have {count}, so this may be incomplete. See `coherence spec --check`."

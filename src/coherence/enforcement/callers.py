@@ -1,0 +1,52 @@
+"""Every use of a chokepoint, however many files name it."""
+
+from msgspec.structs import replace
+
+from coherence.code.references import References
+from coherence.code.targets import Reference
+from coherence.enforcement.anchors import Anchor, Unresolved, resolve
+from coherence.enforcement.classify import Standing
+from coherence.enforcement.grading import site_of, unreadable_in
+from coherence.enforcement.project import Project
+from coherence.enforcement.report import Callers, Report
+from coherence.model.problems import UnavailableError
+from coherence.spec.model import Invariant, Thing
+
+
+def with_callers(project: Project, report: Report) -> Report:
+    """Call it straight after the run that gave the report."""
+    checked = {result.address for result in report.results}
+    callers = [
+        _callers(project, rule, door)
+        for rule in project.rules
+        if rule.chokepoint and rule.address in checked
+        for door in rule.chokepoint.doors
+    ]
+    return replace(report, callers=tuple(callers))
+
+
+def _callers(project: Project, rule: Invariant, door: Thing) -> Callers:
+    test_folders = project.config.test_folders
+    anchor = resolve(project.code, door, rule.component, test_folders)
+    if isinstance(anchor, Unresolved):
+        return Callers(rule.address, door.text, obstacle=anchor.reason)
+    try:
+        references = _outside(project, anchor)
+    except UnavailableError as error:
+        return Callers(rule.address, door.text, anchor.target.path, obstacle=str(error))
+    sites = {r: site_of(r, Standing.RELIANCE, "chokepoint", test_folders) for r in references}
+    confirmed = dict.fromkeys(site for r, site in sites.items() if r.confirmed)
+    possible = dict.fromkeys(site for site in sites.values() if site not in confirmed)
+    obstacles = (unreadable_in(project.code.of(language).corpus) for language in anchor.languages)
+    obstacle = next(filter(None, obstacles), "")
+    place = rule.address, door.text, anchor.target.path
+    return Callers(*place, tuple(confirmed), tuple(possible), obstacle)
+
+
+def _outside(project: Project, anchor: Anchor) -> list[Reference]:
+    target, found = anchor.target, []
+    for language in anchor.languages:
+        # A search of its own, or every later edit would pay to keep these answers current.
+        search = References(project.code.of(language).corpus)
+        found += search.find([target], patient=True)[target]
+    return sorted(r for r in found if not target.holds(r.path, r.owner))

@@ -1,0 +1,85 @@
+"""Where each invariant stands, from a check just made and the records of what it does not cover."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from coherence.journal.runs import Entry, Place, Verdict
+from coherence.journal.store import Key, Recorded
+from coherence.spec.model import Invariant
+from coherence.spec.states import lacks, state_of
+
+_WORST_FIRST = (Verdict.FAIL, Verdict.NOT_RUN, Verdict.PASS)
+
+
+class Check(Struct, frozen=True, rename="camel"):
+    form: str
+    verdict: Verdict
+    reason: str
+    recorded_at: str | None = None  # None: it is not from a record.
+    grade: str | None = None
+    bypasses: tuple[Place, ...] = ()
+    possible: tuple[Place, ...] = ()
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    component: str
+    name: str
+    sentence: str
+    because: str
+    file: str
+    line: int
+    protects: str | None
+    chokepoints: tuple[str, ...]
+    via: str | None
+    state: str
+    lacks: tuple[str, ...]
+    verdict: Verdict | None  # The worst of its checks. None: nothing enforces it.
+    checks: tuple[Check, ...]
+
+    @property
+    def address(self) -> str:
+        return f"{self.component}/{self.name}"
+
+    @property
+    def is_amiss(self) -> bool:
+        return self.verdict in (Verdict.FAIL, Verdict.NOT_RUN)
+
+
+def status_of(
+    invariant: Invariant, fresh: Mapping[Key, Entry], recorded: Mapping[Key, Recorded]
+) -> Status:
+    keys = [(invariant.component, invariant.name, form) for form in invariant.forms]
+    # An old verdict on a chokepoint says nothing about today's code.
+    records = {key: recorded[key] for key in keys if key in recorded and key[2] != "chokepoint"}
+    entries = {key: record.entry for key, record in records.items()}
+    entries |= {key: fresh[key] for key in keys if key in fresh}
+    checks = tuple(_check(key[2], entries.get(key), records.get(key)) for key in keys)
+    form = invariant.chokepoint
+    return Status(
+        component=invariant.component,
+        name=invariant.name,
+        sentence=invariant.sentence,
+        because=invariant.because,
+        file=invariant.file,
+        line=invariant.line,
+        protects=form.protects.text if form else None,
+        chokepoints=tuple(door.text for door in form.doors) if form else (),
+        via=invariant.via or None,
+        state=state_of(invariant, entries),
+        lacks=lacks(invariant, entries),
+        verdict=min((check.verdict for check in checks), key=_WORST_FIRST.index, default=None),
+        checks=checks,
+    )
+
+
+def worst_first(statuses: Iterable[Status]) -> list[Status]:
+    return sorted(statuses, key=lambda status: (*_WORST_FIRST, None).index(status.verdict))
+
+
+def _check(form: str, entry: Entry | None, record: Recorded | None) -> Check:
+    if entry is None:
+        return Check(form, Verdict.NOT_RUN, f"No run of its {form} is recorded.")
+    at = record.at if record else None
+    places = entry.bypasses, entry.possible or ()
+    return Check(form, entry.verdict, entry.reason, at, entry.grade, *places)
