@@ -10,12 +10,13 @@ from coherence.adoption.scaffold import Draft, add_to_spec, draft_invariant, sca
 from coherence.cli.common import project_root
 from coherence.model.problems import InputError
 from coherence.model.quoting import quoted
+from coherence.practices.draft import add_to_file, draft_practice
 from coherence.spec.checklist import KINDS, shapes_for
 
 
 @click.group()
 def scaffold() -> None:
-    """Draft a component's spec, or an invariant."""
+    """Draft a component's spec, an invariant or a practice."""
 
 
 @scaffold.command()
@@ -61,6 +62,23 @@ def invariant(
     # On stderr, so that the bullet alone can be piped.
     for hint in _hints(bullet.kinds):
         click.echo(hint, err=True)
+
+
+@scaffold.command()
+@click.argument("folder")
+@click.argument("name")
+@click.argument("sentence")
+@click.option("--when", help='Its triggers, as "command git push | edit db/*.sql adding DROP".')
+@click.option("--write", is_flag=True, help="Add it to the practice file instead of printing it.")
+def practice(folder: str, name: str, sentence: str, when: str | None, write: bool) -> None:
+    """Draft a practice beside the spec in FOLDER. SENTENCE says what it ensures."""
+    root = project_root()
+    draft = draft_practice(root, _project_folder(root, folder), name, sentence, when)
+    if write:
+        place = f"{draft.file}:{add_to_file(root, draft)}"
+        click.echo(f"Added at {place}. Fill in each <placeholder>, then `coherence spec --check`.")
+    else:
+        click.echo(draft.text, nl=False)
 
 
 def _hints(kinds: list[str]) -> Iterator[str]:

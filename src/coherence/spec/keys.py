@@ -1,6 +1,6 @@
 """The usable keys of one bullet. The unknown, empty and repeated ones are reported."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from coherence.model.quoting import quoted
 from coherence.model.spelling import suggest
@@ -8,17 +8,24 @@ from coherence.spec.model import Unfilled
 from coherence.spec.outline import SECTIONS, Bullet, Line, Outline
 from coherence.spec.values import has_placeholder
 
-_REPEATABLE = ("refuted", "checklist")
+_REPEATABLE = ("refuted", "checklist", "step", "leaves", "pitfall", "learned")
 
 
 class Keys:
-    def __init__(self, outline: Outline, bullet: Bullet, known: Collection[str] | None) -> None:
+    def __init__(
+        self,
+        outline: Outline,
+        bullet: Bullet,
+        known: Collection[str] | None,
+        is_unfilled: Callable[[str], bool] = has_placeholder,
+    ) -> None:
         self.outline, self.name, self.line = outline, bullet.head.key, bullet.head.number
         self.sentence = bullet.head.value
-        self._bullet = bullet
+        self.bullet = bullet
+        self._is_unfilled = is_unfilled
         self._written: dict[str, Line] = {}
         self._usable: dict[str, list[Line]] = {}
-        if has_placeholder(self.name) or has_placeholder(self.sentence):
+        if is_unfilled(self.name) or is_unfilled(self.sentence):
             outline.unfilled.append(Unfilled(outline.file, self.line, self.name))
         for line in bullet.lines if known is not None else ():
             self._take(line, known or ())
@@ -61,14 +68,14 @@ class Keys:
     def _take_value(self, line: Line) -> None:
         if not line.value:
             self.outline.report(line.number, f"`{line.key}:` is empty.", "Fill it in or remove it.")
-        elif has_placeholder(line.value):
+        elif self._is_unfilled(line.value):
             self.outline.unfilled.append(Unfilled(self.outline.file, line.number, line.key))
         else:
             self._usable.setdefault(line.key, []).append(line)
 
     def _fix_for_repeat(self) -> str:
-        above = self._bullet.previous
-        if above and len(above.lines) < len(self._bullet.lines) / 2:
+        above = self.bullet.previous
+        if above and len(above.lines) < len(self.bullet.lines) / 2:
             return (
                 f"If this bullet was inserted among the keys of {quoted(above.head.key)}, "
                 "move it below them. Otherwise keep one line."
@@ -76,12 +83,17 @@ class Keys:
         return "Keep one line, or begin a new bullet above this one."
 
 
-def read_bullets(outlines: Collection[Outline], section: str) -> Iterator[Keys]:
+def read_bullets(
+    outlines: Collection[Outline],
+    section: str,
+    known: Collection[str] | None = None,
+    is_unfilled: Callable[[str], bool] = has_placeholder,
+) -> Iterator[Keys]:
     """A section's bullets in all specs, each with a name unique in its component."""
     uses: dict[tuple[str, str], int] = {}
     for outline in outlines:
         for bullet in outline.bullets(section):
-            keys = Keys(outline, bullet, SECTIONS[section])
+            keys = Keys(outline, bullet, known or SECTIONS[section], is_unfilled)
             if not keys.name or not keys.sentence:
                 message = "This bullet lacks a name or the text after it."
                 outline.report(keys.line, message, "Write `- name: one sentence`.")

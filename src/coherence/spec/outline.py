@@ -1,7 +1,10 @@
 """Splits a spec's text into its header, sections, bullets and keys. Knows no value's meaning."""
 
+import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
@@ -90,13 +93,32 @@ class Outline:
 
 
 def read_outline(file: str, text: str) -> Outline:
-    reader = _Reader(Outline(file))
-    for number, line in enumerate(text.split("\n"), 1):
-        reader.take(number, line)
-    return reader.finish()
+    return Reader(Outline(file)).read(text)
 
 
-class _Reader:
+def load_outline(
+    root: Path, file: str, read: Callable[[str, str], Outline] = read_outline
+) -> Outline | None:
+    """None if the file was deleted, and git still lists it."""
+    try:
+        text = (root / file).read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        outline = Outline(file)
+        outline.report(1, f"Cannot be read: {error.strerror}.", "Make it a readable file.")
+        return outline if os.path.lexists(root / file) else None
+    # UTF-16 is full of NULs, and every line of it would be a problem of its own.
+    outline = Outline(file) if "\0" in text else read(file, text)
+    if (at := max(text.find("\0"), text.find("\ufffd"))) >= 0:
+        outline.report(text.count("\n", 0, at) + 1, "This is not UTF-8.", "Save it as UTF-8.")
+    return outline
+
+
+class Reader:
+    """Reads a spec. Other files of bullets subclass it."""
+
+    sections = SECTIONS
+    wrapping: tuple[str, ...] = ("invariants", "overrides")
+
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         self._number = 0
@@ -106,7 +128,12 @@ class _Reader:
         self._intent_is_open = False
         self._prose_line = -1
 
-    def take(self, number: int, line: str) -> None:
+    def read(self, text: str) -> Outline:
+        for number, line in enumerate(text.split("\n"), 1):
+            self._take(number, line)
+        return self._finish()
+
+    def _take(self, number: int, line: str) -> None:
         self._number, text = number, line.strip()
         if self._fence:
             self._fence = "" if text.startswith(self._fence) else self._fence
@@ -119,12 +146,12 @@ class _Reader:
             self._take_heading(len(heading[1]), squeezed(heading[2].rstrip("#")))
         elif self._section is None:
             self._take_header_line(text)
-        elif self._section in SECTIONS:
+        elif self._section in self.sections:
             self._take_section_line(self._section, text, indented=line[0].isspace())
         if text and self._section:
             self._outline.section_ends[self._section] = number
 
-    def finish(self) -> Outline:
+    def _finish(self) -> Outline:
         if not self._outline.title:
             self._outline.report(1, "The spec has no title.", "Begin it with `# <Name>`.")
         if not self._outline.header.head.parts:
@@ -180,7 +207,8 @@ class _Reader:
     def _take_section_line(self, section: str, text: str, indented: bool) -> None:
         marked = _BULLET.fullmatch(text)
         key = _KEY.fullmatch(marked[2] if marked and indented else text)
-        if self._bullet and key and _is_key(key[1], section, plain=indented and not marked):
+        known = self.sections[section] or ()
+        if self._bullet and key and _is_key(key[1], known, plain=indented and not marked):
             if not indented:
                 self._report(f"The key {quoted(key[1])} is not indented.", "Indent it two spaces.")
             self._bullet.lines.append(Line(key[1].lower(), self._number, [key[2]]))
@@ -188,7 +216,7 @@ class _Reader:
             if indented or marked[1] not in "-*":
                 self._report("This bullet is marked wrongly.", "Begin it with `- ` in column one.")
             self._open_bullet(section, marked[2])
-        elif self._bullet and indented and section in ("invariants", "overrides"):
+        elif self._bullet and indented and section in self.wrapping:
             self._continue(self._bullet, text)
         else:
             self._report_prose(
@@ -217,9 +245,8 @@ class _Reader:
         self._prose_line = self._number
 
 
-def _is_key(word: str, section: str, plain: bool) -> bool:
+def _is_key(word: str, known: tuple[str, ...], plain: bool) -> bool:
     """`plain`: the line is indented and unmarked, so it is a key unless it reads as a sentence."""
-    known = SECTIONS[section] or ()
     if word.lower() in known:
         return True
     return plain and (word.islower() or closest(word, known) is not None)
