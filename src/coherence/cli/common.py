@@ -16,6 +16,9 @@ session_option = click.option(
     "--session", help="The session to record under. Default: the caller's."
 )
 agent_option = click.option("--agent", help="The agent to record under. Default: the caller's.")
+work_option = click.option(
+    "--work", help="The work order to bind to. Default: your one active order."
+)
 
 
 def project_root(given: str | None = None) -> Path:

@@ -1,85 +1,245 @@
-"""The journal's records. Kinds and fields that are not named here are skipped, never refused."""
+"""The kinds of record. Kinds and fields that are not named here are skipped, never refused."""
 
 import hashlib
-from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar, get_args
 
 import msgspec
-from msgspec import Struct
-
-from coherence.journal.shards import DECODING_ERRORS, append, read_store
-from coherence.journal.stamp import Stamp
-from coherence.model.problems import Problem
+from msgspec import Struct, field
 
 
-class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
+class Record(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind", rename="camel"
+):
+    prefix: ClassVar[str]
+    glyph: ClassVar[str]
+    named_by: ClassVar[tuple[str, ...]] = ("of", "because")  # The fields that its id hashes.
+
     id: str
     at: str
     session: str
     agent: str
-    commit: str | None
-    dirty: bool
+    # A plain default is left out of the JSON. One from a lambda is written, as the format asks.
+    commit: str | None = field(default_factory=lambda: None)
+    dirty: bool = field(default_factory=lambda: False)
+    work: str | None = None
     binding: str | None = None
+    cites: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return kind_name(type(self))
+
+
+class Answer(Record, frozen=True, kw_only=True):
+    """Says what became of the record `of`."""
+
+    of: str
+
+
+class Classification(Struct, frozen=True, omit_defaults=True):
+    of: str
+    class_: str | None = field(default=None, name="class")
+    introduced: str | None = None
+    caught: str | None = None
 
 
 class Decision(Record, frozen=True, kw_only=True, tag="decision"):
+    prefix, glyph, named_by = "d", "◆", ("chose",)
     chose: str
-    over: tuple[str, ...] | str = ()  # The string "none": nothing was rejected.
+    # Empty: unexamined. The string "none": nothing was rejected.
+    over: tuple[str, ...] | str = field(default_factory=lambda: ())
+    because: str
+    human: str | None = None
+    about: tuple[str, ...] = ()  # Root-relative paths and globs.
+    classifies: Classification | None = None
+
+
+class Retraction(Answer, frozen=True, kw_only=True, tag="retraction"):
+    prefix, glyph = "rt", "↩"
     because: str
 
 
-class Retraction(Record, frozen=True, kw_only=True, tag="retraction"):
-    of: str
+class Conjecture(Record, frozen=True, kw_only=True, tag="conjecture"):
+    prefix, glyph, named_by = "c", "?", ("observation",)
+    observation: str
+    could_be: tuple[str, ...] = field(default_factory=lambda: ())
+    discriminated_by: str
+
+
+class Resolution(Answer, frozen=True, kw_only=True, tag="resolution"):
+    prefix, glyph = "rs", "✓"
+    because: str
+    as_: str | None = field(default=None, name="as")
+    guard: str | None = None
+    decision: str | None = None
+    class_: str | None = field(default=None, name="class")
+    introduced: str | None = None
+    caught: str | None = None
+
+
+class Dismissal(Answer, frozen=True, kw_only=True, tag="dismissal"):
+    prefix, glyph = "dm", "∅"
+    because: str
+
+
+class Defect(Record, frozen=True, kw_only=True, tag="defect"):
+    prefix, glyph, named_by = "df", "✗", ("what",)
+    what: str
+    evidence: str
+    files: tuple[str, ...] = field(default_factory=lambda: ())
+    class_: str | None = field(default=None, name="class")
+    introduced: str | None = None
+    caught: str | None = None
+    component: str | None = None
+
+
+class ExperimentStep(Struct, frozen=True):
+    id: str
+    text: str
+
+
+class Experiment(Record, frozen=True, kw_only=True, tag="experiment"):
+    prefix, glyph, named_by = "x", "△", ("expectation",)
+    expectation: str
+    context: tuple[str, ...] = field(default_factory=lambda: ())
+    actions: tuple[ExperimentStep, ...] = field(default_factory=lambda: ())
+    criteria: tuple[ExperimentStep, ...] = field(default_factory=lambda: ())
+
+
+class Close(Answer, frozen=True, kw_only=True, tag="close"):
+    prefix, glyph, named_by = "xc", "▲", ("of",)
+    results: dict[str, str]  # By step id: pass, fail or unknown.
+    outcome: str
+
+
+class Unable(Record, frozen=True, kw_only=True, tag="unable"):
+    prefix, glyph, named_by = "u", "⊘", ("what",)
+    what: str
     because: str
 
 
 class Escalation(Record, frozen=True, kw_only=True, tag="escalation"):
+    prefix, glyph, named_by = "e", "!", ("what",)
     what: str
     because: str
     human: str | None = None
 
 
-class Acknowledgement(Record, frozen=True, kw_only=True, tag="acknowledgement"):
-    of: str
+class Acknowledgement(Answer, frozen=True, kw_only=True, tag="acknowledgement"):
+    prefix, glyph = "ak", "✔"
+    because: str
+    human: str | None = None
+
+
+class EnactedStep(Struct, frozen=True, omit_defaults=True):
+    text: str
+    leaves: str | None = None
+
+
+class StepResult(Struct, frozen=True, omit_defaults=True):
+    result: str  # done, deviated or skipped.
+    evidence: str | None = None
+    because: str | None = None
+
+
+class Enactment(Record, frozen=True, kw_only=True, tag="enactment"):
+    prefix, glyph, named_by = "en", "▸", ("practice", "version", "results")
+    practice: str
+    version: str
+    trigger: str
+    steps: tuple[EnactedStep, ...] = field(default_factory=lambda: ())
+    pitfalls: tuple[str, ...] = field(default_factory=lambda: ())
+    results: dict[str, StepResult]  # By step number, from "1".
+
+
+class WorkOrder(Record, frozen=True, kw_only=True, tag="order"):
+    prefix, glyph, named_by = "w", "□", ("objective",)
+    objective: str
+    success: str
+    boundary: str
+    owner: str  # A session.
+
+
+class Move(Answer, frozen=True, kw_only=True, tag="move"):
+    prefix, glyph, named_by = "wm", "→", ("of", "state", "because")
+    state: str
     because: str
 
 
-_KINDS: dict[object, type[Record]] = {
-    kind.__struct_config__.tag: kind for kind in (Decision, Retraction, Escalation, Acknowledgement)
-}
+class Reassignment(Answer, frozen=True, kw_only=True, tag="owner"):
+    prefix, glyph, named_by = "wo", "⇄", ("of", "owner", "because")
+    owner: str
+    because: str
+
+
+class Completion(Answer, frozen=True, kw_only=True, tag="completion"):
+    prefix, glyph = "wc", "■"
+    state: str = field(default_factory=lambda: "completed")
+    because: str
+
+
+WorkRecord = WorkOrder | Move | Reassignment | Completion
+AnyRecord = (
+    Decision
+    | Retraction
+    | Conjecture
+    | Resolution
+    | Dismissal
+    | Defect
+    | Experiment
+    | Close
+    | Unable
+    | Escalation
+    | Acknowledgement
+    | Enactment
+    | WorkRecord
+)
 Kind = TypeVar("Kind", bound=Record)
 
 
-class _AnyKind(Struct):
-    kind: str
+def kind_name(kind: type[Record]) -> str:
+    return str(kind.__struct_config__.tag)
 
 
-class Journal(Struct, frozen=True):
-    records: tuple[Record, ...]  # Oldest first.
-    damage: tuple[Problem, ...]
-
-    def standing(self, kind: type[Kind]) -> list[Kind]:
-        """The records of one kind that nobody has retracted."""
-        retracted = {record.of for record in self.records if isinstance(record, Retraction)}
-        return [r for r in self.records if isinstance(r, kind) and r.id not in retracted]
+KINDS: dict[str, type[Record]] = {kind_name(kind): kind for kind in get_args(AnyRecord)}
+DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(AnyRecord)
 
 
-def record_id(prefix: str, stamp: Stamp, *texts: str) -> str:
-    text = "\n".join((stamp.session, stamp.at, *texts))
-    return f"{prefix}-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}"
+def record_id(record: Record) -> str:
+    parts = (getattr(record, name) for name in record.named_by)
+    texts = (p if isinstance(p, str) else msgspec.json.encode(p).decode() for p in parts)
+    text = "\n".join((record.session, record.at, *texts))
+    return f"{record.prefix}-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
 
 
-def append_record(root: Path, record: Record) -> None:
-    append(root, "journal", record.session, record.commit, record)
+def subject(record: Record) -> str:
+    """What the record is about. It is project text: quote it before showing it."""
+    match record:
+        case Close():
+            return f"{record.of}: {record.outcome}"
+        case Move() | Completion():
+            return f"{record.of} {record.state}: {record.because}"
+        case Reassignment():
+            return f"{record.of} to {record.owner}: {record.because}"
+        case Retraction() | Resolution() | Dismissal() | Acknowledgement():
+            return f"{record.of}: {record.because}"
+    return str(getattr(record, record.named_by[0]))
 
 
-def read_journal(root: Path) -> Journal:
-    records: list[Record] = []
-    damage: list[Problem] = []
-    for stored in read_store(root, "journal", damage):
-        try:
-            if kind := _KINDS.get(msgspec.json.decode(stored.content, type=_AnyKind).kind):
-                records.append(msgspec.json.decode(stored.content, type=kind))
-        except DECODING_ERRORS as error:
-            damage.append(stored.damage(error))
-    return Journal(tuple(sorted(records, key=lambda r: (r.at, r.id))), tuple(damage))
+def references(record: Record) -> tuple[str, ...]:
+    """The ids that a record cites, answers or is bound to."""
+    named = [getattr(record, "of", None), getattr(record, "decision", None), record.work]
+    if isinstance(record, Decision) and record.classifies:
+        named.append(record.classifies.of)
+    return tuple(dict.fromkeys(filter(None, (*named, *record.cites))))
+
+
+def texts(value: object) -> list[str]:
+    """Every string in a record or a part of one."""
+    if isinstance(value, Struct):
+        value = msgspec.structs.astuple(value)
+    elif isinstance(value, dict):
+        value = tuple(value.values())
+    if isinstance(value, tuple | list):
+        return [text for part in value if part for text in texts(part)]
+    return [value] if isinstance(value, str) else []

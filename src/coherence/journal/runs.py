@@ -69,6 +69,8 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     at: str
     session: str
     agent: str
+    work: str | None = None
+    binding: str | None = None
     commit: str | None
     dirty: bool
     instrument: Instrument

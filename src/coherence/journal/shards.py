@@ -3,9 +3,12 @@
 import fcntl
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import accumulate, count
 from pathlib import Path
+from stat import S_ISREG
 from typing import Literal, NamedTuple
+from zlib import crc32
 
 import msgspec
 
@@ -17,26 +20,26 @@ from coherence.workspace.git import git_folder
 from coherence.workspace.root import RECORDS_FOLDER
 
 Store = Literal["journal", "runs", "work"]
+Signature = tuple[int, int]  # Size and time of change. Unequal when a file may have changed.
 
 _SEPARATORS = {".jsonl": b"\n", ".jsonseq": b"\x1e"}
+_SUFFIXES = tuple(_SEPARATORS)
 # What decoding a damaged line can raise.
 DECODING_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-class Stored(NamedTuple):
-    """One record's JSON, and where it lies."""
+class Mark(NamedTuple):
+    """How much of a file has been read."""
 
-    file: str
-    line: int
-    content: bytes
+    size: int = 0
+    checksum: int = 0
+    lines: int = 0
 
-    def damage(self, error: Exception) -> Problem:
-        return Problem(
-            self.file,
-            self.line,
-            f"A damaged record was skipped: {one_line(str(error))}.",
-            "Restore the line from git, or delete it if a crash cut it short.",
-        )
+
+class Tail(NamedTuple):
+    records: list[tuple[int, bytes]]  # Each one's line and JSON.
+    mark: Mark
+    is_whole: bool  # These replace whatever was read before.
 
 
 def append(root: Path, store: Store, session: str, commit: str | None, record: object) -> None:
@@ -66,32 +69,52 @@ def _shard(root: Path, commit: str | None) -> str:
     return hashlib.sha256(checkout + branch).hexdigest()[:8]
 
 
-def read_store(root: Path, store: Store, damage: list[Problem]) -> Iterator[Stored]:
-    """Each distinct record, in file order. A file that cannot be opened is added to `damage`."""
-    folder = f"{RECORDS_FOLDER}/{store}"
-    seen: set[bytes] = set()
-    for name in sorted(os.listdir(root / folder)) if (root / folder).is_dir() else ():
-        if separator := _SEPARATORS.get(os.path.splitext(name)[1]):
-            file = f"{folder}/{name}"
-            for stored in _split(file, _read(root, file, damage), separator):
-                if stored.content not in seen:  # A union merge can repeat lines.
-                    seen.add(stored.content)
-                    yield stored
-
-
-def _read(root: Path, file: str, damage: list[Problem]) -> bytes:
+def signature(path: str) -> Signature | None:
+    """None for what is not a file of records."""
+    if not path.endswith(_SUFFIXES):
+        return None
     try:
-        with open(root / file, "rb") as opened:
-            fcntl.flock(opened, fcntl.LOCK_SH)  # A record being written is not a torn one.
-            return opened.read().removeprefix(b"\xef\xbb\xbf")
-    except OSError as error:
-        damage.append(Problem(file, 1, f"Cannot be read: {error.strerror}.", "Make it readable."))
-        return b""
+        found = os.stat(path)
+    except OSError:
+        return None
+    return (found.st_size, found.st_ctime_ns) if S_ISREG(found.st_mode) else None
 
 
-def _split(file: str, content: bytes, separator: bytes) -> Iterator[Stored]:
-    line = 1
-    for piece in content.split(separator):
-        if record := piece.strip():
-            yield Stored(file, line, record)
-        line += 1 if separator == b"\n" else piece.count(b"\n")
+def list_shards(folder: str) -> dict[str, Signature]:
+    """By file name."""
+    try:
+        names = os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    return {name: found for name in names if (found := signature(f"{folder}/{name}"))}
+
+
+def read_shard(path: str, since: Mark) -> Tail:
+    """What follows the mark, or all of the file if what lay before the mark has changed."""
+    with open(path, "rb") as opened:
+        fcntl.flock(opened, fcntl.LOCK_SH)  # A record being written is not a torn one.
+        content = opened.read()
+    separator = _SEPARATORS[os.path.splitext(path)[1]]
+    known = content[: since.size]
+    ends_a_record = len(content) == since.size or known.endswith(separator)
+    if not (ends_a_record and len(known) == since.size and crc32(known) == since.checksum):
+        since = Mark()
+    new = content[since.size :]
+    mark = Mark(len(content), crc32(new, since.checksum), since.lines + new.count(b"\n"))
+    pieces = new.removeprefix(b"\xef\xbb\xbf").split(separator)
+    lines: Iterable[int] = count(since.lines + 1)
+    if separator != b"\n":
+        lines = accumulate((piece.count(b"\n") for piece in pieces), initial=since.lines + 1)
+    records = [pair for pair in zip(lines, map(bytes.strip, pieces), strict=False) if pair[1]]
+    return Tail(records, mark, is_whole=since.size == 0)
+
+
+def damaged(file: str, line: int, error: Exception) -> Problem:
+    if isinstance(error, OSError):
+        return Problem(file, line, f"Cannot be read: {error.strerror}.", "Make it readable.")
+    return Problem(
+        file,
+        line,
+        f"A damaged record was skipped: {one_line(str(error))}.",
+        "Restore the line from git, or delete it if a crash cut it short.",
+    )

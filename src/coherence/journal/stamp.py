@@ -1,7 +1,7 @@
 """Who made a record, when, and on which commit."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from msgspec import Struct
@@ -25,8 +25,16 @@ class Stamp(Struct, frozen=True):
 def stamp(root: Path, session: str, agent: str, dirty: bool | None = None) -> Stamp:
     """Pass `dirty` when it is known: finding out takes a `git status`."""
     check_session(session)
-    at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-    return Stamp(at, session, agent, head(root), _is_dirty(root) if dirty is None else dirty)
+    return Stamp(now(), session, agent, head(root), _is_dirty(root) if dirty is None else dirty)
+
+
+def now(offset: timedelta = timedelta()) -> str:
+    return timestamp(datetime.now(UTC) + offset)
+
+
+def timestamp(moment: datetime) -> str:
+    """As records write it, so that times compare as text."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def check_session(session: str) -> None:

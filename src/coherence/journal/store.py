@@ -1,17 +1,33 @@
 """Records runs, and reads back where each invariant stands."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
+from zlib import crc32
 
 import msgspec
 from msgspec import Raw, Struct
 
+from coherence.journal.cache import cache_file
 from coherence.journal.runs import Entry, Form, Run
-from coherence.journal.shards import DECODING_ERRORS, Stored, append, read_store
+from coherence.journal.shards import (
+    DECODING_ERRORS,
+    Mark,
+    Signature,
+    append,
+    damaged,
+    list_shards,
+    read_shard,
+)
 from coherence.model.problems import Problem
+from coherence.workspace.atomic import replace_file
+from coherence.workspace.root import RECORDS_FOLDER
 
 Key = tuple[str, str, str]  # Component, name, form.
+
+_FOLDER = f"{RECORDS_FOLDER}/runs"
+_WORTH_CACHING = 100_000  # Bytes of runs.
 
 
 class Recorded(Struct, frozen=True):
@@ -26,15 +42,23 @@ class Recorded(Struct, frozen=True):
         return self.entry.component, self.entry.name, self.entry.form
 
 
-class History(Struct, frozen=True):
-    entries: tuple[Recorded, ...]  # Oldest first.
-    damage: tuple[Problem, ...]
+class Graded(Recorded, frozen=True):
+    beside: frozenset[tuple[str, str]]  # The component and name of each entry of its run.
+
+
+class History(Struct):
+    """What is left of all the runs once each has replaced those before it."""
+
+    recorded: dict[Key, Recorded] = {}
+    graded: dict[tuple[Key, str], Graded] = {}  # The last time that each was given each state.
+    damage: tuple[Problem, ...] = ()
+    read: dict[str, tuple[Signature, Mark]] = {}  # By file name.
 
     def latest(self) -> dict[Key, Recorded]:
-        return {recorded.key: recorded for recorded in self.entries}
+        return dict(self.recorded)
 
     def latest_entries(self) -> dict[Key, Entry]:
-        return {recorded.key: recorded.entry for recorded in self.entries}
+        return {key: recorded.entry for key, recorded in self.recorded.items()}
 
 
 class _StoredRun(Struct):
@@ -57,23 +81,69 @@ def latest_entries(root: Path) -> dict[Key, Entry]:
 
 
 def read_history(root: Path) -> History:
-    entries: list[Recorded] = []
-    damage: list[Problem] = []
-    for stored in read_store(root, "runs", damage):
+    """Reads only the runs that were appended since the cached summary."""
+    shards = list_shards(f"{root}/{_FOLDER}")
+    is_large = sum(size for size, _ in shards.values()) > _WORTH_CACHING
+    # An entry that gains a field must be read again from its run.
+    cache = cache_file(root, f"runs-{crc32(repr(Entry.__struct_fields__).encode()):x}")
+    history = _load(cache) if is_large else History()
+    if {name: found for name, (found, _) in history.read.items()} == shards:
+        return history
+    while not _extend(history, root, shards):
+        history = History()
+    if is_large:
+        with suppress(OSError):  # A sandbox may keep us from the cache.
+            replace_file(cache, msgspec.msgpack.encode(history))
+    return history
+
+
+def _load(cache: Path) -> History:
+    try:
+        return msgspec.msgpack.decode(cache.read_bytes(), type=History)
+    except (OSError, *DECODING_ERRORS):
+        return History()
+
+
+def _extend(history: History, root: Path, shards: dict[str, Signature]) -> bool:
+    """False if a file that was read has been removed or rewritten."""
+    if history.read.keys() - shards.keys():
+        return False
+    for name, found in sorted(shards.items()):
+        was, mark = history.read.get(name, (None, Mark()))
+        if was == found:
+            continue
+        file = f"{_FOLDER}/{name}"
         try:
-            entries += _entries(stored)
-        except DECODING_ERRORS as error:
-            damage.append(stored.damage(error))
-    return History(tuple(sorted(entries, key=lambda recorded: recorded.at)), tuple(damage))
+            records, mark, is_whole = read_shard(f"{root}/{file}", mark)
+        except OSError as error:
+            records, is_whole = [], True
+            history.damage += (damaged(file, 1, error),)
+        if was and is_whole:
+            return False
+        history.read[name] = found, mark
+        for line, content in records:
+            try:
+                _add_run(history, content)
+            except DECODING_ERRORS as error:
+                history.damage += (damaged(file, line, error),)
+    return True
 
 
-def _entries(stored: Stored) -> list[Recorded]:
-    run = msgspec.json.decode(stored.content, type=_StoredRun)
+def _add_run(history: History, content: bytes) -> None:
+    run = msgspec.json.decode(content, type=_StoredRun)
     if run.kind is not None:
-        return []
+        return
     if run.invariants is None:
         raise msgspec.ValidationError("a run lists its `invariants`")
-    return [Recorded(entry, run.at, run.commit) for entry in _of_known_form(run.invariants)]
+    entries = list(_of_known_form(run.invariants))
+    beside = frozenset((entry.component, entry.name) for entry in entries)
+    for entry in entries:
+        key = entry.component, entry.name, entry.form
+        if run.at >= getattr(history.recorded.get(key), "at", ""):
+            history.recorded[key] = Recorded(entry, run.at, run.commit)
+        if entry.state and run.at >= getattr(history.graded.get((key, entry.state)), "at", ""):
+            brief = msgspec.structs.replace(entry, sites=None)
+            history.graded[key, entry.state] = Graded(brief, run.at, run.commit, beside)
 
 
 def _of_known_form(entries: list[Raw]) -> Iterator[Entry]:

@@ -1,27 +1,30 @@
 """Once a bullet has been graded an invariant, it is weakened only by a recorded decision."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from coherence.journal.records import Decision
-from coherence.journal.store import History, Recorded
+from coherence.journal.store import Graded, History
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
 from coherence.spec.model import Invariant, Specs
 from coherence.spec.states import INVARIANT, STRUCTURAL_DEFECT, lacks
 
 
-def floor_problems(specs: Specs, history: History, decisions: list[Decision]) -> Iterator[Problem]:
+def floor_problems(
+    specs: Specs, history: History, decisions_since: Callable[[str], list[Decision]]
+) -> Iterator[Problem]:
     bullets = {(bullet.component, bullet.name): bullet for bullet in specs.invariants}
     spec_files = {component.folder: component.file for component in specs.components}
-    graded = {r.key: r for r in history.entries if r.entry.state in (INVARIANT, STRUCTURAL_DEFECT)}
+    in_order = sorted(history.graded.values(), key=lambda recorded: recorded.at)
+    graded = {r.key: r for r in in_order if r.entry.state in (INVARIANT, STRUCTURAL_DEFECT)}
     told: set[str] = set()
     for (component, name, form), recorded in graded.items():
         address, bullet = f"{component}/{name}", bullets.get((component, name))
         loss = _loss(bullet, form)
-        if not loss or address in told or any(_retires(d, address, recorded) for d in decisions):
+        if not loss or address in told or (bullet is None and _is_renamed(recorded, specs)):
             continue
-        if bullet is None and _is_renamed(recorded, specs, history):
+        if any(_retires(decision, address) for decision in decisions_since(recorded.at)):
             continue
         told.add(address)
         yield Problem(
@@ -43,17 +46,17 @@ def _loss(bullet: Invariant | None, form: str) -> str:
     return f"it lacks its {unanswered[0]}" if unanswered else ""
 
 
-def _retires(decision: Decision, address: str, graded: Recorded) -> bool:
+def _retires(decision: Decision, address: str) -> bool:
     named = re.compile(rf"(?<![\w/-]){re.escape(address)}(?![\w-])")
-    return decision.at >= graded.at and any(map(named.search, (decision.chose, *decision.over)))
+    return any(map(named.search, (decision.chose, *decision.over)))
 
 
-def _is_renamed(graded: Recorded, specs: Specs, history: History) -> bool:
+def _is_renamed(graded: Graded, specs: Specs) -> bool:
     """The successor must be new: a sibling that always shared the chokepoint is not a rename."""
-    siblings = {recorded.key[:2] for recorded in history.entries if recorded.at == graded.at}
     return any(
         mark in (graded.entry.enforces or ())
         for bullet in specs.invariants
-        if (bullet.component, bullet.name) not in siblings and graded.entry.form in bullet.forms
+        if (bullet.component, bullet.name) not in graded.beside
+        and graded.entry.form in bullet.forms
         for mark in bullet.enforces
     )

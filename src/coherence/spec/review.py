@@ -1,11 +1,13 @@
 """Everything that `coherence spec` knows: the specs, set against the tree and the records."""
 
 from collections.abc import Collection, Iterator
+from contextlib import closing
 from pathlib import Path
 
 from msgspec import Struct
 
-from coherence.journal.records import Decision, read_journal
+from coherence.journal.index import Index
+from coherence.journal.records import Decision
 from coherence.journal.store import read_history
 from coherence.model.problems import Problem
 from coherence.spec.floor import floor_problems
@@ -32,11 +34,13 @@ def review_specs(root: Path, declared_names: DeclaredNames) -> Review:
     config, problems = load_config(root)
     files = list_files(root, Exclusions(root, config.ignore))
     specs = load_specs(root, config, files)
-    history, journal = read_history(root), read_journal(root)
+    history = read_history(root)
     problems += specs.problems
     problems += _misnamed_specs(files)
     problems += idle_ignore_entries(root, config)
-    problems += floor_problems(specs, history, journal.standing(Decision))
+    with closing(Index(root)) as journal:
+        problems += floor_problems(specs, history, lambda at: journal.standing(Decision, since=at))
+        damage = [*history.damage, *journal.damage()]
     if specs.entrances:
         problems += entrance_problems(specs, Sources(root, files, declared_names))
     return Review(
@@ -44,7 +48,7 @@ def review_specs(root: Path, declared_names: DeclaredNames) -> Review:
         specs=specs,
         latest=history.latest_entries(),
         problems=sorted(problems),
-        damage=[*history.damage, *journal.damage],
+        damage=damage,
         without_effect=[*config.without_effect, *specs.without_effect],
     )
 

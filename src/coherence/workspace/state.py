@@ -3,9 +3,10 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import RLock
+from typing import Any
 
 from coherence.model.problems import UnavailableError
 from coherence.workspace.folders import state_folder
@@ -38,6 +39,11 @@ MIGRATIONS = (
     CREATE TABLE carried (session TEXT NOT NULL, text TEXT NOT NULL, at REAL NOT NULL);
     CREATE TABLE timings (event TEXT NOT NULL, ms REAL NOT NULL);
     CREATE TABLE cursors (actor TEXT PRIMARY KEY, position TEXT NOT NULL, at REAL NOT NULL)
+    """,
+    """
+    CREATE TABLE crossings (
+        work TEXT, path TEXT, actor TEXT, name TEXT NOT NULL, inside INTEGER NOT NULL,
+        at REAL NOT NULL, PRIMARY KEY (work, path, actor))
     """,
 )
 
@@ -80,3 +86,14 @@ class State:
                 for statement in step.split(";"):
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {number}")
+
+
+def read_state(root: Path, query: str, *values: object) -> list[Any]:
+    """For commands, which a sandbox may keep from writing the state, or from it altogether."""
+    # Reading a WAL database makes files beside it, unless it is open elsewhere or `immutable`.
+    for access in ("mode=ro", "immutable=1"):
+        with suppress(OSError, sqlite3.Error):
+            uri = f"{(state_folder(root) / 'state.db').as_uri()}?{access}"
+            with closing(sqlite3.connect(uri, uri=True)) as db:
+                return db.execute(query, values).fetchall()
+    return []
