@@ -1,0 +1,1 @@
+"""Which commands a shell line would run, and which paths they would touch. Runs nothing."""
