@@ -11,6 +11,7 @@ from coherence.model.problems import CoherenceError, InputError
 
 # Name -> "module:attribute" within this package.
 COMMANDS = {
+    "status": "status:status",
     "run": "run:run",
     "query": "query:query",
     "spec": "spec:spec",

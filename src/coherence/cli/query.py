@@ -10,6 +10,7 @@ QUESTIONS: dict[str, str] = {
     "invariants": "query_invariants:invariants",
     "relies-on": "query_relies_on:relies_on",
     "component": "query_invariants:component",
+    "order": "query_order:order",
 }
 
 

@@ -1,0 +1,154 @@
+"""The parts of `coherence status`. A new one is one function and one row."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from coherence.cli.query_common import check_now, tally
+from coherence.code.languages import declared_names
+from coherence.doctor.pause import pause_end
+from coherence.hosts.registry import HOSTS
+from coherence.hosts.wiring import host_folder, install_hint, read_wiring
+from coherence.journal.index import Index
+from coherence.journal.records import Decision, Record
+from coherence.journal.runs import Verdict
+from coherence.model.quoting import counted, one_line, quoted
+from coherence.spec.review import Review, review_specs
+from coherence.spec.status import Status, worst_first
+
+_RECENT = 4
+
+
+class Need(Struct, frozen=True):
+    what: str
+    command: str  # The next step.
+
+
+class Section(NamedTuple):
+    value: object  # For --json.
+    heading: str = ""  # Without one, only its needs are shown.
+    lines: Sequence[str] = ()
+    needs: Sequence[Need] = ()
+
+
+class Sources:
+    """What sections share. Each is read once."""
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.journal = root, Index(root)
+
+    @cached_property
+    def review(self) -> Review:
+        return review_specs(self.root, declared_names)
+
+    def close(self) -> None:
+        self.journal.close()
+
+
+def escalations(sources: Sources) -> Section:
+    found = sources.journal.open_escalations()
+    needs = [
+        Need(
+            f"{one_line(each.agent, 40)} asks {quoted(each.what)} because {quoted(each.because)}",
+            f'coherence acknowledge {one_line(each.id)} --because "<your answer>"',
+        )
+        for each in found
+    ]
+    return Section(found, needs=needs)
+
+
+def invariants(sources: Sources) -> Section:
+    found = worst_first(check_now(sources.root, sources.review.specs.invariants).statuses.values())
+    if not found:
+        return Section([], "Invariants: none", ["`coherence scaffold --help` shows how to begin."])
+    verdicts = Counter(status.verdict for status in found)
+    needs = [
+        Need(f"{counted(verdicts[verdict], 'invariant')} {what}.", "coherence query status")
+        for verdict, what in ((Verdict.FAIL, "broken"), (Verdict.NOT_RUN, "not checked"))
+        if verdicts[verdict]
+    ]
+    lines = [f"{status.address}: {note}" for status in found if (note := _note(status))]
+    return Section(found, f"Invariants: {tally(found)}", lines, needs)
+
+
+def problems(sources: Sources) -> Section:
+    found = sources.review.problems
+    what = f"The specs have {counted(len(found), 'problem')}."
+    return Section(found, needs=[Need(what, "coherence spec --check")] if found else [])
+
+
+def damage(sources: Sources) -> Section:
+    found = sources.review.damage
+    what = f"The records are damaged in {counted(len(found), 'place')}."
+    return Section(found, needs=[Need(what, "coherence spec --check")] if found else [])
+
+
+def orders(sources: Sources) -> Section:
+    here = {order.id: order for order in sources.journal.orders() if not order.is_final}
+    found = list(({order.id: order for order in sources.journal.active_orders()} | here).values())
+    counts = ", ".join(f"{n} {state}" for state, n in Counter(o.state for o in found).items())
+    lines = [f"{order.id} {order.state}: {order.objective}" for order in found]
+    return Section(found, f"Work orders: {one_line(counts) or 'none'}", lines)
+
+
+def decisions(sources: Sources) -> Section:
+    found = sources.journal.latest(Decision, _RECENT)
+    lines = [f"{each.id} {_day(each)} {each.agent}: {each.chose}" for each in found]
+    return Section(found, "Recent decisions" if found else "Decisions: none", lines)
+
+
+def hooks(sources: Sources) -> Section:
+    wirings = {host: read_wiring(HOSTS[host], host_folder(sources.root)) for host in HOSTS}
+    installed = [host for host, wiring in wirings.items() if wiring.command]
+    paused = pause_end(sources.root)
+    needs = [
+        Need(wiring.drift[0], install_hint(HOSTS[host], wiring).strip("`"))
+        for host, wiring in wirings.items()
+        if wiring.drift
+    ]
+    value = {"installed": installed, "pausedUntil": paused}
+    if not installed:
+        hint = f"No agent is told anything: coherence hooks install --host <{'|'.join(HOSTS)}>"
+        return Section(value, "Hooks: not installed", [hint], needs)
+    titles = " and ".join(HOSTS[host].title for host in installed)
+    lines = [f"Paused until {paused}: coherence pause --resume"] if paused else []
+    return Section(value, f"Hooks: installed for {titles}", lines, needs)
+
+
+def _note(status: Status) -> str:
+    """Empty for an invariant that lacks nothing and has just been seen to hold."""
+    notes = []
+    for check in status.checks:
+        if check.bypasses:
+            notes.append(f"{check.reason}, at {check.bypasses[0].file}:{check.bypasses[0].line}")
+        elif check.recorded_at:
+            notes.append(f"its test's verdict was {check.verdict} at {check.recorded_at}")
+        elif check.verdict is not Verdict.PASS or check.possible:
+            notes.append(check.reason)
+    return "; ".join(notes) or (f"lacks {', '.join(status.lacks)}" if status.lacks else "")
+
+
+def _day(record: Record) -> str:
+    return record.at.partition("T")[0]
+
+
+class Row(NamedTuple):
+    key: str  # In the JSON.
+    read: Callable[[Sources], Section]
+    more: str  # The command that shows all of it.
+
+
+# In the order in which they, and their needs, are shown.
+SECTIONS = (
+    Row("escalations", escalations, "journal --kind escalation"),
+    Row("invariants", invariants, "query status"),
+    Row("problems", problems, "spec --check"),
+    Row("damage", damage, "spec --check"),
+    Row("orders", orders, "work inspect"),
+    Row("decisions", decisions, "journal --kind decision"),
+    Row("hooks", hooks, "hooks status"),
+)
