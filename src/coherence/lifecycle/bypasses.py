@@ -10,7 +10,6 @@ from msgspec.structs import asdict, replace
 from coherence.code.languages import language_of
 from coherence.enforcement.project import instrument
 from coherence.enforcement.report import Line, Result
-from coherence.journal.escalations import escalations
 from coherence.journal.runs import Run, Verdict
 from coherence.journal.stamp import stamp
 from coherence.journal.store import append_run, latest_entries
@@ -58,7 +57,7 @@ def at_stop(event: Event, context: Context) -> Iterator[Finding]:
         if results[b.rule].is_resolved or b.kind == UNCHECKED
     ]
     own = _of(breaches, BYPASS, actor)
-    owed = [] if event.already_held else _not_escalated(own, results, context.root, actor)
+    owed = [] if event.already_held else _not_escalated(own, results, context, actor)
     yield from _say(wording.left, owed, results, Force.HOLD, "held")
     yield from _say(wording.remaining, _of(breaches, BYPASS), results, topic="left")
     yield from _say(wording.unchecked, _of(breaches, UNCHECKED), results, topic="left")
@@ -86,10 +85,10 @@ def _say(
 
 
 def _not_escalated(
-    breaches: list[Breach], results: dict[str, Result], root: Path, actor: str
+    breaches: list[Breach], results: dict[str, Result], context: Context, actor: str
 ) -> list[Breach]:
     """Asking a person is one of the two honest ways out."""
-    asked = [e for e in escalations(root) if e.session == actor] if breaches else []
+    asked = [e for e in context.journal.open_escalations() if e.session == actor]
     said = " ".join(f"{escalation.what} {escalation.because}" for escalation in asked)
     return [
         b for b in breaches if results[b.rule].entry.name not in said and b.place.file not in said
