@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 import msgspec
 
+from coherence.model.problems import InputError
+from coherence.model.quoting import quoted
 from coherence.workspace.root import find_root, marked_root
 
 root_argument = click.argument(
@@ -28,6 +30,15 @@ def project_root(given: str | None = None) -> Path:
     # An unmarked folder is a project of its own only if it has a spec of its own.
     is_own = not marked_root(given) and any(folder.glob("*.spec.md"))
     return folder if is_own else Path(find_root(given))
+
+
+def from_root(root: Path, given: str) -> str:
+    """A path from the current folder, else from the root. It need not exist yet."""
+    here, rooted = (Path(os.path.realpath(base / given)) for base in (Path.cwd(), root))
+    path = rooted if rooted.exists() and not here.exists() else here
+    if not path.is_relative_to(root):
+        raise InputError(f"{quoted(given)} is outside the project at {root}. Give a path in it.")
+    return path.relative_to(root).as_posix()
 
 
 def print_json(value: object) -> None:

@@ -1,6 +1,5 @@
 """What the questions about invariants share: a check that is made now, and its wording."""
 
-import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
@@ -12,8 +11,7 @@ from coherence.cli.run_output import label
 from coherence.daemon.calls import request_run
 from coherence.journal.runs import Entry, Verdict
 from coherence.journal.store import Key, read_history
-from coherence.model.problems import InputError
-from coherence.model.quoting import counted, one_line, quoted
+from coherence.model.quoting import counted, one_line
 from coherence.spec.load import load_specs
 from coherence.spec.model import Invariant, Specs
 from coherence.spec.status import Status, status_of
@@ -46,15 +44,6 @@ def check_now(root: Path, invariants: Sequence[Invariant], with_callers: bool = 
             entries[entry.component, entry.name, entry.form] = replace(entry, sites=sites)
     recorded = read_history(root).latest() if any(each.via for each in invariants) else {}
     return Checked({each: status_of(each, entries, recorded) for each in invariants}, entries)
-
-
-def from_root(root: Path, given: str) -> str:
-    """A path from the current folder, else from the root. It need not exist yet."""
-    here, rooted = (Path(os.path.realpath(base / given)) for base in (Path.cwd(), root))
-    path = rooted if rooted.exists() and not here.exists() else here
-    if not path.is_relative_to(root):
-        raise InputError(f"{quoted(given)} is outside the project at {root}. Give a path in it.")
-    return path.relative_to(root).as_posix()
 
 
 def headline(status: Status) -> str:

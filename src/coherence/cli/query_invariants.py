@@ -6,11 +6,10 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
-from coherence.cli.common import json_option, print_json, project_root
+from coherence.cli.common import from_root, json_option, print_json, project_root
 from coherence.cli.query_common import (
     check_now,
     findings,
-    from_root,
     headline,
     problems_note,
     read_specs,

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
-from coherence.cli.common import json_option, print_json, project_root
-from coherence.cli.query_common import from_root, problems_note, read_specs
+from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.query_common import problems_note, read_specs
 from coherence.daemon.calls import request_run
 from coherence.enforcement.report import Callers
 from coherence.journal.runs import Site

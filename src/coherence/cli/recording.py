@@ -1,34 +1,44 @@
 """What the commands that write a record share."""
 
+import os
 from collections.abc import Callable
 from contextlib import closing
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from coherence.cli.common import (
     agent_option,
+    from_root,
     json_option,
     print_json,
     project_root,
     session_option,
     work_option,
 )
-from coherence.journal.records import Escalation, Record, WorkOrder
+from coherence.journal.paths import anchor, clean
+from coherence.journal.records import Escalation, Experiment, Record, WorkOrder
+from coherence.journal.refusals import check_texts
 from coherence.journal.writer import Writer
 from coherence.lifecycle.caller import identify_caller
+from coherence.model.quoting import one_line, quoted
 
 Command = Callable[..., None]
 
 
 def _ids(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(
-        dict.fromkeys(id for text in given for id in text.replace(",", " ").lower().split())
+        dict.fromkeys(id for text in given for id in record_id(text).replace(",", " ").split())
     )
 
 
-id_argument = click.argument("id", type=lambda text: text.strip().lower())
+def record_id(text: str) -> str:
+    return one_line(text).lower()
+
+
+id_argument = click.argument("id", type=record_id)
 cite_option = click.option(
     "--cite", "cites", multiple=True, callback=_ids, help="A record that this rests on. Repeatable."
 )
@@ -39,9 +49,21 @@ def because_option(help: str) -> Callable[[Command], Command]:
     return click.option("--because", required=True, help=help)
 
 
-def callers_writer(session: str | None, agent: str | None, work: str | None = None) -> Writer:
-    root = project_root()
-    return Writer(root, *identify_caller(root, session, agent), work)
+def named_paths(root: Path, given: tuple[str, ...]) -> tuple[str, ...]:
+    """From the root. One that does not exist is kept, since it may be written next."""
+    check_texts({"path": given})
+    found = tuple(dict.fromkeys(from_root(root, text.strip().replace("\\", "/")) for text in given))
+    for path in found:
+        if not os.path.lexists(root / anchor(clean(path))):
+            click.echo(f"{quoted(path)} does not exist. If that is a slip, retract this.", err=True)
+    return found
+
+
+def callers_writer(
+    session: str | None, agent: str | None, work: str | None = None, root: Path | None = None
+) -> Writer:
+    root = root or project_root()
+    return Writer(root, *identify_caller(root, session, agent), work and record_id(work))
 
 
 def recording(verb: Callable[..., Record]) -> Command:
@@ -70,6 +92,10 @@ def _receipt(record: Record) -> str:
     text += f", bound to {record.work}." if record.work else "."
     if isinstance(record, Escalation):
         text += " It stays open until a person answers."
+    if isinstance(record, Experiment):
+        steps = (step.id.rpartition(".")[2] for step in (*record.actions, *record.criteria))
+        results = " ".join(f"--result {step}=<pass|fail|unknown>" for step in steps)
+        text += f" End it with: coherence experiment close {record.id} {results}"
     if isinstance(record, WorkOrder):
         text += f' Start it with: coherence work move {record.id} active --because "<why now>"'
     return text

@@ -1,7 +1,9 @@
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import click
 from msgspec.structs import asdict
@@ -13,6 +15,7 @@ from coherence.cli.common import (
     project_root,
     root_argument,
     session_option,
+    work_option,
 )
 from coherence.cli.run_output import print_report
 from coherence.code.typescript import toolchain
@@ -21,7 +24,6 @@ from coherence.enforcement.report import Report
 from coherence.journal.runs import Run, Verdict
 from coherence.journal.stamp import check_session, stamp
 from coherence.journal.store import append_run
-from coherence.lifecycle.caller import identify_caller
 from coherence.model.problems import UnavailableError
 
 
@@ -36,6 +38,7 @@ from coherence.model.problems import UnavailableError
 @json_option
 @session_option
 @agent_option
+@work_option
 def run(
     root: str | None,
     names: tuple[str, ...],
@@ -45,6 +48,7 @@ def run(
     as_json: bool,
     session: str | None,
     agent: str | None,
+    work: str | None,
 ) -> None:
     """Check the invariants against the code.
 
@@ -61,13 +65,11 @@ def run(
     with ThreadPoolExecutor() as pool:
         # The stamp takes a `git status`, which can run beside the check.
         is_stamped = as_json or not no_record
-        made = is_stamped and pool.submit(
-            lambda: stamp(folder, *identify_caller(folder, session, agent))
-        )
+        made = is_stamped and pool.submit(_stamp, folder, session, agent, work)
         report = _check(folder, names, use_daemon=not no_server)
     if made:
         record = Run(
-            **asdict(made.result()),
+            **made.result(),
             instrument=report.instrument,
             latency=round((time.monotonic() - started) * 1000),
             invariants=tuple(result.entry for result in report.results),
@@ -82,6 +84,15 @@ def run(
         append_run(folder, record)
     holds = all(result.entry.verdict is Verdict.PASS for result in report.results)
     sys.exit(0 if holds and not report.problems else 1)
+
+
+def _stamp(root: Path, session: str | None, agent: str | None, work: str | None) -> dict[str, Any]:
+    """The fields that say who ran it, on what, and for which work."""
+    from coherence.cli.recording import callers_writer  # While the daemon is already checking.
+
+    writer = callers_writer(session, agent, work, root)
+    with closing(writer.index):
+        return asdict(stamp(root, writer.session, writer.agent)) | writer.binding()._asdict()
 
 
 def _check(root: Path, names: tuple[str, ...], use_daemon: bool) -> Report:

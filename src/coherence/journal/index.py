@@ -44,6 +44,7 @@ class Filter(NamedTuple):
     agent: str | None = None
     work: str | None = None
     since: str | None = None  # A time, as records write it.
+    standing: bool = False  # Not retracted.
 
 
 class Index:
@@ -73,9 +74,12 @@ class Index:
 
     def answers(self, id: str, anywhere: bool = False) -> list[Record]:
         """The standing records that answer or classify this one, oldest first."""
-        return self._select(
-            f"records r WHERE topic = ? AND (here OR ?) AND {_STANDS}", id, anywhere
-        )
+        return self.answers_to([id], anywhere)
+
+    def answers_to(self, ids: Collection[str], anywhere: bool = False) -> list[Record]:
+        topics = "topic IN (SELECT value FROM json_each(?))"
+        where = f"records r WHERE {topics} AND (here OR ?) AND {_STANDS}"
+        return self._select(where, msgspec.json.encode(list(ids)).decode(), anywhere)
 
     def citing(self, id: str) -> list[Record]:
         """The records that cite this one, answer it or are bound to it, oldest first."""
@@ -84,16 +88,14 @@ class Index:
 
     def latest(self, kind: type[Kind], limit: int, session: str | None = None) -> list[Kind]:
         """Those that nobody has retracted, newest first."""
-        found = self.records(Filter([kind_name(kind)], session), limit, standing=True)
+        found = self.records(Filter([kind_name(kind)], session, standing=True), limit)
         return cast(list[Kind], found[::-1])
 
     def standing(self, kind: type[Kind], since: str | None = None) -> list[Kind]:
         """All that nobody has retracted, oldest first."""
-        return cast(list[Kind], self.records(Filter([kind_name(kind)], since=since), standing=True))
+        return cast(list[Kind], self.records(Filter([kind_name(kind)], since=since, standing=True)))
 
-    def records(
-        self, only: Filter, limit: int | None = None, standing: bool = False
-    ) -> list[Record]:
+    def records(self, only: Filter, limit: int | None = None) -> list[Record]:
         """The last `limit` of them, oldest first."""
         # Each kind has its own stretch of the index, in order of time.
         kinds = [only.kinds] if only.session else [[kind] for kind in only.kinds or KINDS]
@@ -106,7 +108,6 @@ class Index:
         found: list[Record] = []
         for some in kinds:
             condition, values = _condition(only._replace(kinds=some))
-            condition += f" AND {_STANDS}" if standing else ""
             found += self._select(
                 f"{source} WHERE {condition} ORDER BY at DESC", *values, most=limit
             )
@@ -216,7 +217,10 @@ def _condition(only: Filter) -> tuple[str, list[str]]:
     }
     given = {test: value for test, value in tests.items() if value is not None}
     kinds = [f"kind IN ({_marks(only.kinds)})"] if only.kinds else []
-    return " AND ".join(["here", *given, *kinds]), [*given.values(), *only.kinds]
+    return " AND ".join(["here", *given, *kinds, *[_STANDS] * only.standing]), [
+        *given.values(),
+        *only.kinds,
+    ]
 
 
 def _marks(values: Collection[object]) -> str:

@@ -202,6 +202,7 @@ def kind_name(kind: type[Record]) -> str:
 
 
 KINDS: dict[str, type[Record]] = {kind_name(kind): kind for kind in get_args(AnyRecord)}
+JOURNAL_KINDS = tuple(name for name, kind in KINDS.items() if not issubclass(kind, WorkRecord))
 DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(AnyRecord)
 
 

@@ -12,6 +12,11 @@ from coherence.workspace.root import RECORDS_FOLDER, worktree_top
 STORES = (f"{RECORDS_FOLDER}/journal", f"{RECORDS_FOLDER}/work")
 
 
+def has_work(root: Path) -> bool:
+    """Whether any worktree has a store of work orders."""
+    return any(folder.endswith("/work") for folder in Sources(root, watch=False).folders())
+
+
 class Sources:
     def __init__(self, root: Path, watch: bool) -> None:
         self._own = {store: f"{root}/{store}" for store in STORES}
@@ -35,7 +40,7 @@ class Sources:
 
     def look(self) -> bool:
         """Whether anything may have changed since the last look."""
-        inodes = self._folders()
+        inodes = self.folders()
         has_changed = self._drain() or inodes != self._inodes
         self._shards = {f: self._shards[f] for f in inodes if inodes[f] == self._inodes.get(f)}
         self._inodes = {}  # Until every folder has been listed.
@@ -59,7 +64,7 @@ class Sources:
                     files[f"{folder}/{name}"] = found
         return files
 
-    def _folders(self) -> dict[str, int]:
+    def folders(self) -> dict[str, int]:
         """The stores that exist, each with its inode."""
         inodes = {}
         for top in {self._top, *self._worktrees()}:

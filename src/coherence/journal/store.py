@@ -1,5 +1,6 @@
 """Records runs, and reads back where each invariant stands."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -61,8 +62,18 @@ class History(Struct):
         return {key: recorded.entry for key, recorded in self.recorded.items()}
 
 
+class BoundRun(Struct, frozen=True):
+    at: str
+    session: str
+    agent: str
+    verdicts: dict[str, int]  # How many entries had each.
+
+
 class _StoredRun(Struct):
     at: str
+    session: str = ""
+    agent: str = ""
+    work: str | None = None
     kind: str | None = None  # A run has none. Refutations, and kinds unknown here, do.
     commit: str | None = None
     invariants: list[Raw] | None = None
@@ -78,6 +89,26 @@ def append_run(root: Path, run: Run) -> None:
 
 def latest_entries(root: Path) -> dict[Key, Entry]:
     return read_history(root).latest_entries()
+
+
+def bound_runs(root: Path, work: str) -> list[BoundRun]:
+    """Oldest first."""
+    found = {}
+    for name in list_shards(f"{root}/{_FOLDER}"):
+        with suppress(OSError):
+            for _, content in read_shard(f"{root}/{_FOLDER}/{name}", Mark()).records:
+                if work.encode() in content and (run := _bound_run(content, work)):
+                    found[content] = run
+    return sorted(found.values(), key=lambda run: run.at)
+
+
+def _bound_run(content: bytes, work: str) -> BoundRun | None:
+    with suppress(*DECODING_ERRORS):  # `read_history` reports the damage.
+        run = msgspec.json.decode(content, type=_StoredRun)
+        if run.work == work and run.invariants:
+            verdicts = Counter(entry.verdict.value for entry in _of_known_form(run.invariants))
+            return BoundRun(run.at, run.session, run.agent, dict(verdicts))
+    return None
 
 
 def read_history(root: Path) -> History:

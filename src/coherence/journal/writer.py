@@ -25,6 +25,7 @@ from coherence.journal.records import (
 )
 from coherence.journal.refusals import check_links, check_texts, find
 from coherence.journal.shards import append
+from coherence.journal.sources import has_work
 from coherence.journal.stamp import check_session, now, stamp, timestamp
 from coherence.workspace.git import common_folder
 
@@ -63,8 +64,9 @@ class Writer:
 
     def binding(self) -> Binding:
         """The work order that this session's records and runs belong to."""
-        if self._work is None:
-            return inferred_binding(self.index.active_orders(), self.session)
+        if self._work is None:  # Most projects have no orders, and then need no index for this.
+            active = self.index.active_orders() if has_work(self.root) else []
+            return inferred_binding(active, self.session)
         return Binding(find(self.index, self._work, WorkOrder).id, "flag")
 
     def _named(self, draft: Kind) -> Kind:
