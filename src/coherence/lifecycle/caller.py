@@ -1,11 +1,13 @@
 """Who is running a `coherence` command."""
 
+import re
 import sys
 import time
-from contextlib import closing
+import zlib
 from pathlib import Path
 
-from coherence.workspace.state import State
+from coherence.hosts.environment import actor_in_environment
+from coherence.workspace.state import read_state
 
 # A host sends no closing event for a call that was refused or interrupted.
 _CALL_LIFETIME = 600
@@ -15,17 +17,29 @@ def identify_caller(root: Path, session: str | None, agent: str | None) -> tuple
     """The session and agent given, else those of whoever is calling."""
     if session:
         return session, agent or "main"
-    found_session, found_agent = (
-        ("person", "person") if sys.stdin.isatty() else _calling_agent(root)
-    )
+    found_session, found_agent = _caller(root)
     return found_session, agent or found_agent
 
 
-def _calling_agent(root: Path) -> tuple[str, str]:
-    with closing(State(root)) as state, state.transaction() as db:
-        callers = db.execute(
-            "SELECT DISTINCT actor, name FROM calls WHERE root = ? AND at > ? AND runs_coherence",
-            (str(root), time.time() - _CALL_LIFETIME),
-        ).fetchall()
+def word_marks(command: str) -> set[str]:
+    """Recognises a command's words, however they were quoted, without keeping them."""
+    return {f"{zlib.crc32(word.encode()):x}" for word in re.findall(r"\w+", command)}
+
+
+def _caller(root: Path) -> tuple[str, str]:
+    named = actor_in_environment()
+    if not named and sys.stdin.isatty():
+        return "person", "person"
+    query = "SELECT actor, name, runs_coherence, words FROM calls WHERE root = ? AND at > ?"
+    calls = read_state(root, query, str(root), time.time() - _CALL_LIFETIME)
+    own = word_marks(" ".join(sys.argv[1:]))
+    running = {(actor, name) for actor, name, runs_coherence, _ in calls if runs_coherence}
+    spelling = {(actor, name) for actor, name, _, words in calls if own <= set(words.split())}
+    if named:
+        # An agent that this one started inherits the variable, but has a call of its own.
+        seen = {(actor, name) for actor, name, *_ in calls if actor == named[0]}
+        choices = [seen & running, spelling & running, seen, {named}]
+    else:
+        choices = [spelling & running, running]
     # With two candidates, a guess would put one agent's words in another's mouth.
-    return (callers[0][0], callers[0][1]) if len(callers) == 1 else ("unknown", "unknown")
+    return next((found.pop() for found in choices if len(found) == 1), ("unknown", "unknown"))

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from coherence.lifecycle.caller import word_marks
 from coherence.model.events import Event, Shell
 from coherence.workspace.state import State
 
@@ -29,11 +30,12 @@ class Call(NamedTuple):
 
 
 def open_call(state: State, root: Path, event: Event, mark: int) -> None:
-    action = event.action
-    runs_coherence = isinstance(action, Shell) and bool(_RUNS_COHERENCE.search(action.command))
+    command = event.action.command if isinstance(event.action, Shell) else ""
+    runs_coherence = bool(_RUNS_COHERENCE.search(command))
+    words = " ".join(word_marks(command)) if runs_coherence else ""
     row = str(root), event.actor.id, event.call, event.actor.name, runs_coherence, mark, time.time()
     with state.transaction() as db:
-        db.execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        db.execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, words))
 
 
 def close_call(state: State, root: Path, event: Event) -> Call | None:

@@ -45,6 +45,7 @@ MIGRATIONS = (
         work TEXT, path TEXT, actor TEXT, name TEXT NOT NULL, inside INTEGER NOT NULL,
         at REAL NOT NULL, PRIMARY KEY (work, path, actor))
     """,
+    "ALTER TABLE calls ADD COLUMN words TEXT NOT NULL DEFAULT ''",
 )
 
 
