@@ -37,8 +37,8 @@ class Claude(Agent):
                 return [Call("Write", {"file_path": str(self.cwd / path), "content": text})]
             case Shell(command):
                 return [Call("Bash", {"command": command, "description": "Run"})]
-            case Delegate(_, prompt):
-                task = {"description": "Help", "prompt": prompt, "run_in_background": False}
+            case Delegate(_, prompt, wait):
+                task = {"description": "Help", "prompt": prompt, "run_in_background": not wait}
                 return [Call("Agent", task | {"subagent_type": "general-purpose"})]
         return [step]
 
@@ -53,7 +53,7 @@ class Claude(Agent):
             block = {"type": "tool_use", "id": f"toolu_{number}", "name": move.tool, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(move.input)}
             reason = "tool_use"
-        usage = {"input_tokens": 10, "output_tokens": 10}
+        usage = {"input_tokens": move.tokens, "output_tokens": 10}
         message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "content": []}
         return [
             {"type": "message_start", "message": message | {"model": "scripted", "usage": usage}},

@@ -1,8 +1,10 @@
 """Codex, against the Responses API. Its default model calls tools from JavaScript."""
 
 import json
+import re
 import sys
 
+from coherence.daemon.wire import runtime_folder
 from support.agents.agent import Agent
 from support.agents.steps import Call, Create, Delegate, Edit, Say, Shell
 
@@ -17,6 +19,9 @@ check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
 features = {{ apps = false, plugins = false, daemon_updates = false }}
+model_auto_compact_token_limit = 100000
+# A test's home is in /tmp. Like a real one, it must be closed to writes from the sandbox.
+sandbox_workspace_write = {{ exclude_slash_tmp = true, writable_roots = {writable} }}
 
 [model_providers.scripted]
 name = "scripted"
@@ -37,8 +42,11 @@ class Codex(Agent):
     def configure(self, url):
         trust = "".join(f"[{table}]\n{line}\n" for table, line in self._trust.items())
         (self.home / ".codex").mkdir(exist_ok=True)
-        (self.home / ".codex/config.toml").write_text(CONFIG.format(url=url) + trust)
-        return {"OPENAI_API_KEY": "test"}
+        scratch = self.home / "tmp"
+        scratch.mkdir(exist_ok=True)
+        config = CONFIG.format(url=url, writable=json.dumps([runtime_folder()]))
+        (self.home / ".codex/config.toml").write_text(config + trust)
+        return {"OPENAI_API_KEY": "test", "TMPDIR": scratch}
 
     def arguments(self, prompt):
         return ["exec", "--json", "-s", "workspace-write", prompt]
@@ -66,19 +74,18 @@ class Codex(Agent):
                 return [_patch(f"Add File: {path}\n{_marked('+', text)}")]
             case Shell(command):
                 return [_script("exec_command", {"cmd": command, "login": False})]
-            case Delegate(_, prompt):
-                task = {"task_name": "help", "message": prompt, "fork_turns": "none"}
-                return [
-                    Call("spawn_agent", task, "collaboration"),
-                    Call("wait_agent", {"timeout_ms": 120_000}, "collaboration"),
-                ]
+            case Delegate(_, prompt, wait):
+                name = re.sub(r"\W", "_", prompt.lower())
+                task = {"task_name": name, "message": prompt, "fork_turns": "none"}
+                waiting = [Call("wait_agent", {"timeout_ms": 120_000}, "collaboration")]
+                return [Call("spawn_agent", task, "collaboration"), *(waiting if wait else ())]
         return [step]
 
     def history(self, request):
         return request["input"]
 
     def stream(self, move, number):
-        usage = {"input_tokens": 10, "output_tokens": 10, "total_tokens": 20}
+        usage = {"input_tokens": move.tokens, "output_tokens": 0, "total_tokens": move.tokens}
         response = {"id": f"resp_{number}"}
         return [
             {"type": "response.created", "response": response},

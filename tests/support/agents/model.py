@@ -2,11 +2,14 @@
 
 import json
 from contextlib import contextmanager
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from threading import Thread
 
-from support.agents.steps import Delegate, Say
+from support.agents.steps import Compact, Delegate, Meet, Say, Shell
+
+FULL_CONTEXT = 5_000_000  # Tokens: more than any host allows.
 
 
 class Conversation:
@@ -15,6 +18,13 @@ class Conversation:
     def __init__(self, moves):
         self.moves = iter(moves)
         self.requests = []  # The text of each, oldest first. Each repeats the history.
+
+    def next_move(self):
+        for move in self.moves:
+            if not isinstance(move, Meet):
+                return move
+            move.barrier.wait()
+        return Say()
 
     def heard(self, *phrases):
         """The index of the first request that holds every phrase, or None."""
@@ -30,11 +40,18 @@ class ScriptedModel:
         self._add(prompt, steps)
 
     def _add(self, prompt, steps):
-        moves = [move for step in steps for move in self.agent.moves(step)]
+        moves = [move for step in steps for move in self._moves(step, prompt)]
         self.conversations[prompt] = Conversation(moves)
         for step in steps:
             if isinstance(step, Delegate):
                 self._add(step.prompt, step.steps)
+
+    def _moves(self, step, prompt):
+        if not isinstance(step, Compact):
+            return self.agent.moves(step)
+        (call,) = self.agent.moves(Shell("true"))
+        # The summary repeats the prompt, by which the conversation is known afterwards.
+        return [replace(call, tokens=FULL_CONTEXT), Say(f"<summary>{prompt}</summary>")]
 
     def answer(self, request):
         text = "\n".join(strings_in(self.agent.history(request)))
@@ -42,7 +59,7 @@ class ScriptedModel:
         move = Say()
         if conversation:
             conversation.requests.append(text)
-            move = next(conversation.moves, move)
+            move = conversation.next_move()
         return self.agent.stream(move, next(self._ids))
 
     @contextmanager

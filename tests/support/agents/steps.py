@@ -1,6 +1,7 @@
 """What a scripted model can do, in words that belong to no host."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import Barrier
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,23 @@ class Shell:
 
 @dataclass(frozen=True)
 class Delegate:
-    """Starts a subagent with a script of its own, and waits for it."""
+    """Starts a subagent with a script of its own. Subagents are told apart by their prompts."""
 
     steps: tuple
     prompt: str = "Carry out the delegated task."
+    wait: bool = True
+
+
+@dataclass(frozen=True)
+class Meet:
+    """Put in two scripts, it keeps either from going on until the other has come as far."""
+
+    barrier: Barrier = field(default_factory=lambda: Barrier(2, timeout=90))
+
+
+@dataclass(frozen=True)
+class Compact:
+    """Fills the context, so that the host has the model summarise it and starts afresh."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,7 @@ class Say:
     """Tries to end the turn. A script that has run out says this to every request."""
 
     text: str = "Done."
+    tokens: int = 10
 
 
 @dataclass(frozen=True)
@@ -43,3 +58,4 @@ class Call:
     tool: str
     input: dict | str
     namespace: str | None = None
+    tokens: int = 10  # The size of the context, as the model reports it with this call.
