@@ -32,6 +32,7 @@ COMMANDS = {
     "unable": "escalate:unable",
     "escalate": "escalate:escalate",
     "acknowledge": "escalate:acknowledge",
+    "enact": "enact:enact",
     "pause": "pause:pause",
     "serve": "serve:serve",
 }

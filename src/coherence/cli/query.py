@@ -11,6 +11,7 @@ QUESTIONS: dict[str, str] = {
     "relies-on": "query_relies_on:relies_on",
     "component": "query_invariants:component",
     "order": "query_order:order",
+    "practice": "query_practice:practice",
 }
 
 

@@ -8,8 +8,10 @@ from msgspec.structs import asdict
 
 from coherence.cli.common import json_option, print_json, project_root, root_argument
 from coherence.model.quoting import counted, one_line, quoted
+from coherence.practices.review import States, review_project
+from coherence.practices.wording import described
 from coherence.spec.model import Invariant
-from coherence.spec.review import Review, review_specs
+from coherence.spec.review import Review
 from coherence.spec.states import (
     Latest,
     is_failing,
@@ -25,12 +27,12 @@ from coherence.spec.states import (
 @click.option("--check", is_flag=True, help="List each bullet's state and each problem (default).")
 @json_option
 def spec(root: str | None, check: bool, as_json: bool) -> None:
-    """Read the specs and the config. Exit 1 if they have problems."""
-    review = review_specs(project_root(root), _declared_names)
+    """Read the specs, the practices and the config. Exit 1 if they have problems."""
+    review, practices = review_project(project_root(root), _declared_names)
     if as_json:
-        print_json(_as_json(review))
+        print_json(_as_json(review, practices))
     else:
-        click.echo("\n".join(_as_lines(review)))
+        click.echo("\n".join(_as_lines(review, practices)))
     if review.problems:
         raise SystemExit(1)
 
@@ -41,7 +43,7 @@ def _declared_names(path: str, text: bytes) -> set[str]:
     return declared_names(path, text)
 
 
-def _as_json(review: Review) -> dict[str, object]:
+def _as_json(review: Review, practices: States) -> dict[str, object]:
     specs = review.specs
     return {
         "name": review.name,
@@ -49,6 +51,7 @@ def _as_json(review: Review) -> dict[str, object]:
         "trustLevels": specs.trust_levels,
         "entrances": specs.entrances,
         "invariants": [_invariant_as_json(each, review.latest) for each in specs.invariants],
+        "practices": [described(each, state) for each, state in practices.items()],
         "unfilled": specs.unfilled,
         "problems": review.problems,
         "damage": review.damage,
@@ -65,18 +68,22 @@ def _invariant_as_json(invariant: Invariant, latest: Latest) -> dict[str, object
     }
 
 
-def _as_lines(review: Review) -> Iterator[str]:
+def _as_lines(review: Review, practices: States) -> Iterator[str]:
     file = None
     for invariant in review.specs.invariants:
         if invariant.file != file:
             yield one_line(file := invariant.file)
         yield f"  {one_line(invariant.name)}: {_standing(invariant, review.latest)}"
+    for practice, state in practices.items():
+        if practice.file != file:
+            yield one_line(file := practice.file)
+        yield f"  {one_line(practice.id)}: {state}"
     for value in review.specs.unfilled:
         yield one_line(f"{value.file}:{value.line}: {value.key} still holds a <placeholder>.")
     yield from map(str, (*review.damage, *review.problems))
     if review.without_effect:
         yield f"Read, but not acted on by this version: {', '.join(review.without_effect)}"
-    yield _summary(review)
+    yield _summary(review, len(practices))
 
 
 def _standing(invariant: Invariant, latest: Latest) -> str:
@@ -106,7 +113,7 @@ def _obstacle(invariant: Invariant, latest: Latest) -> str:
     return "its last check could not run" if was_not_run(invariant, latest) else ""
 
 
-def _summary(review: Review) -> str:
+def _summary(review: Review, practices: int) -> str:
     specs = review.specs
     if not specs.components and not review.problems:
         return 'No specs yet. Begin with: coherence scaffold component . "<what it is for>"'
@@ -114,6 +121,7 @@ def _summary(review: Review) -> str:
     counts = [
         counted(len(specs.components), "component"),
         *(counted(number, state) for state, number in sorted(states.items())),
+        *([counted(practices, "practice")] if practices else []),
         counted(len(review.problems), "problem") if review.problems else "no problems",
     ]
     return ", ".join(counts) + "."

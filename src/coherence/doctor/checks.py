@@ -9,13 +9,13 @@ from coherence.doctor.symptoms import Symptom
 from coherence.enforcement.report import Result
 from coherence.journal.runs import Verdict
 from coherence.model.quoting import counted, one_line, quoted
-from coherence.spec.review import review_specs
+from coherence.practices.review import review_project
 from coherence.workspace.config import load_config
 from coherence.workspace.root import CONFIG_NAME
 
 
 def examine_checks(root: Path) -> Iterator[Symptom]:
-    for problem in review_specs(root, declared_names).problems:
+    for problem in review_project(root, declared_names)[0].problems:
         message = f"{one_line(problem.file)}:{problem.line}: {problem.message}"
         yield Symptom("project", "dead", message, problem.fix)
     report = request_run(root)

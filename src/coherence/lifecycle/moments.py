@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from coherence.lifecycle import bypasses, orient, records, regulate, work, writes
+from coherence.lifecycle import bypasses, orient, practices, records, regulate, work, writes
 from coherence.lifecycle.context import Context
 from coherence.model.events import STARTS, STOPS, Event, Moment, OtherTool, Shell, Write
 from coherence.model.findings import Finding
@@ -26,6 +26,7 @@ TABLE = (
     Row(STARTS, "journal", records.open_escalations),
     Row(STARTS, "chokepoints", orient.broken),
     Row(STARTS, "work", work.own_orders),
+    Row(STARTS, "practices", practices.orient),
     Row(STARTS, "journal", records.recent_decisions),
     Row(STARTS, "chokepoints", orient.holding),
     Row(STARTS, "journal", records.how_to_record),
@@ -33,13 +34,17 @@ TABLE = (
     Row(PROMPT, None, regulate.carried_over, is_light=True),
     Row(BEFORE, "chokepoints", bypasses.before_tool, MAY_WRITE),
     Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
+    Row(BEFORE, "practices", practices.before_tool, (Write, Shell)),  # Needs the refresh above.
     Row(AFTER, None, writes.end, MAY_WRITE),
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
     Row(AFTER, "chokepoints", regulate.spec_problems, MAY_WRITE),
+    Row(AFTER, "practices", practices.after_tool, (Write, Shell)),
     Row(AFTER, "work", work.crossings, MAY_WRITE),
     Row(AFTER, "journal", records.reasons_for_file, MAY_WRITE),
     Row((*PROMPT, *BEFORE, *AFTER), "journal", records.feed, is_light=True),
     Row(STOPS, "chokepoints", bypasses.at_stop),
     Row(STOPS, "chokepoints", regulate.spec_problems_left),
+    Row(STOPS, "practices", practices.unrecorded),
+    Row(STOPS, "practices", practices.problems_left),
     Row(STOPS, "work", work.still_active),
 )

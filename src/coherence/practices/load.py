@@ -28,11 +28,14 @@ def file_beside(spec_file: str) -> str:
     return spec_file.removesuffix(SPEC_SUFFIX) + PRACTICE_SUFFIX
 
 
+def project_files(root: Path) -> list[str]:
+    return list_files(root, Exclusions(root, load_config(root)[0].ignore))
+
+
 def read_project(root: Path) -> tuple[Specs, list[str]]:
     """The specs and the files, for a command that has neither yet."""
-    config, _ = load_config(root)
-    files = list_files(root, Exclusions(root, config.ignore))
-    return load_specs(root, config, files), files
+    files = project_files(root)
+    return load_specs(root, load_config(root)[0], files), files
 
 
 def load_practices(root: Path, specs: Specs, files: Collection[str]) -> Practices:

@@ -5,19 +5,28 @@ A practice is the project's own instruction, so it goes out cleaned, and not quo
 
 import shlex
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from coherence.model.quoting import one_line
+from coherence.journal.records import EnactedStep, Enactment
+from coherence.model.events import Actor
+from coherence.model.quoting import one_line, quoted
 from coherence.practices.model import Practice, Trigger
 
 LONGEST = 8_000  # Characters. A hook's reply has room for this and the lines around it.
 
 
-def named(practice: Practice) -> str:
-    return shlex.quote(one_line(practice.id))
+class Occasion(NamedTuple):
+    trigger: str
+    actor: Actor
 
 
-def whole(practice: Practice, trigger: str = "") -> str:
-    return "\n".join(_lines(practice, trigger))
+def named(id: str) -> str:
+    """Ready to paste into a command."""
+    return shlex.quote(one_line(id))
+
+
+def whole(practice: Practice, occasion: Occasion | None = None) -> str:
+    return "\n".join(_lines(practice, occasion))
 
 
 def when(triggers: Sequence[Trigger]) -> str:
@@ -25,22 +34,66 @@ def when(triggers: Sequence[Trigger]) -> str:
 
 
 def summary(practice: Practice) -> str:
-    return f"{named(practice)}: {one_line(practice.sentence)} When: {when(practice.triggers)}"
+    return f"{named(practice.id)}: {one_line(practice.sentence)} When: {when(practice.triggers)}"
 
 
-def how_to_record(practice: Practice, trigger: str = "") -> str:
-    words = ["coherence enact", named(practice)]
-    words += [f"--trigger {shlex.quote(one_line(trigger))}"] if trigger else []
+def held(practice: Practice, occasion: Occasion) -> str:
+    opening = "This call was not run, so that you read a practice first. Your next try will run."
+    return f"{opening}\n{whole(practice, occasion)}"
+
+
+def reminder(practice: Practice) -> str:
+    return (
+        f"The practice {named(practice.id)} applies here. Record it with `coherence enact`; "
+        f"`coherence query practice {named(practice.id)}` shows it again."
+    )
+
+
+def owed(practice: Practice, occasion: Occasion) -> str:
+    return (
+        f"The practice {named(practice.id)} applied to your work ({one_line(occasion.trigger)}), "
+        f"and you have not recorded it.\n  Next: say how each step really went:\n"
+        f"{_how_to_record(practice, occasion)}\n"
+        f'  If you cannot: coherence unable {named(f"follow {practice.id}")} --because "<why>" '
+        f"{_caller(occasion.actor)}"
+    )
+
+
+def without_evidence(enactment: Enactment, steps: Sequence[tuple[int, EnactedStep]]) -> str:
+    lines = [f"  step {number} should leave {quoted(step.leaves or '')}" for number, step in steps]
+    return "\n".join(
+        [
+            f"The practice {named(enactment.practice)} was recorded as done without its evidence:",
+            *lines,
+            '  Next: enact it again with --step "N=done:<evidence>".',
+        ]
+    )
+
+
+def described(practice: Practice, state: str) -> dict[str, object]:
+    """For --json."""
+    shown = "id name sentence file line version steps pitfalls invariants because hold reach"
+    return {key: getattr(practice, key) for key in shown.split()} | {
+        "triggers": list(map(str, practice.triggers)),
+        "cites": [citation.id for citation in practice.citations],
+        "state": state,
+    }
+
+
+def _how_to_record(practice: Practice, occasion: Occasion | None) -> str:
+    words = ["coherence enact", named(practice.id)]
     words += [
         f'--step "{number}=done:<evidence>"' if step.leaves else f"--step {number}=done"
         for number, step in enumerate(practice.steps, 1)
     ]
+    if occasion:
+        words += ["--trigger", named(occasion.trigger), _caller(occasion.actor)]
     otherwise = 'For a step done otherwise or not at all: "N=deviated:<why>" or "N=skipped:<why>".'
     return f"    {' '.join(words)}\n  {otherwise}"
 
 
-def _lines(practice: Practice, trigger: str) -> Iterator[str]:
-    yield f"Practice {named(practice)} (version {practice.version}): {_line(practice.sentence)}"
+def _lines(practice: Practice, occasion: Occasion | None) -> Iterator[str]:
+    yield f"Practice {named(practice.id)} (version {practice.version}): {_line(practice.sentence)}"
     yield f"  When: {when(practice.triggers)}"
     for number, step in enumerate(practice.steps, 1):
         yield f"  {number}. {_line(step.text)}"
@@ -52,7 +105,11 @@ def _lines(practice: Practice, trigger: str) -> Iterator[str]:
     if practice.because:
         yield f"  Why: {_line(practice.because)}"
     if not practice.is_shipped and not practice.is_draft:
-        yield f"  Afterwards, record what you did:\n{how_to_record(practice, trigger)}"
+        yield f"  Afterwards, record what you did:\n{_how_to_record(practice, occasion)}"
+
+
+def _caller(actor: Actor) -> str:
+    return f"--session {named(actor.id)} --agent {named(actor.name)}"
 
 
 def _line(text: str) -> str:

@@ -46,6 +46,11 @@ MIGRATIONS = (
         at REAL NOT NULL, PRIMARY KEY (work, path, actor))
     """,
     "ALTER TABLE calls ADD COLUMN words TEXT NOT NULL DEFAULT ''",
+    """
+    CREATE TABLE firings (
+        root TEXT, actor TEXT, call TEXT, practice TEXT, trigger TEXT NOT NULL,
+        ran INTEGER NOT NULL, at REAL NOT NULL, PRIMARY KEY (root, actor, call, practice))
+    """,
 )
 
 
@@ -72,7 +77,7 @@ class State:
 
     def prune(self) -> None:
         with self.transaction() as db:
-            for table in ("told", "calls", "writes", "carried", "cursors"):
+            for table in ("told", "calls", "writes", "carried", "cursors", "firings"):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))
 
     def close(self) -> None:
