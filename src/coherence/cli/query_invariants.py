@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
-from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.common import from_root, json_option, project_root
 from coherence.cli.query_common import (
     check_now,
     findings,
@@ -16,6 +16,7 @@ from coherence.cli.query_common import (
     rule,
     tally,
 )
+from coherence.cli.record_output import show_json
 from coherence.journal.runs import Verdict
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
@@ -99,7 +100,7 @@ def _answer(
     if value is None:
         click.echo("\n".join([*lines, *problems_note(specs)]))
     else:
-        print_json(value | {"problems": specs.problems})
+        show_json(value | {"problems": specs.problems})
     if specs.problems or any(each.is_amiss for each in statuses):
         raise SystemExit(1)
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import closing
 
 import click
-from msgspec.structs import asdict
 
-from coherence.cli.common import json_option, print_json, project_root
+from coherence.cli.common import json_option, project_root
+from coherence.cli.record_output import brief, show_json
+from coherence.cli.work import order_summary, order_value
 from coherence.journal.index import Filter, Index
-from coherence.journal.orders import Order
-from coherence.journal.records import Record, subject
+from coherence.journal.orders import Crossing, Order, crossings
+from coherence.journal.records import Record
 from coherence.lifecycle.caller import identify_caller
 from coherence.model.quoting import one_line
 
@@ -24,26 +25,25 @@ def order(session: str | None, as_json: bool) -> None:
     root = project_root()
     caller = identify_caller(root, session, None)[0]
     owner = caller if session or caller not in ("person", "unknown") else None
+    crossed = crossings(root)
     with closing(Index(root)) as journal:
         active = [each for each in journal.active_orders() if owner in (None, each.owner)]
-        found = [(each, journal.records(Filter(work=each.id))) for each in active]
+        found = [
+            (each, crossed.get(each.id, []), journal.records(Filter(work=each.id)))
+            for each in active
+        ]
     if as_json:
-        orders = [asdict(each) | {"records": records} for each, records in found]
-        print_json({"session": owner, "orders": orders})
+        orders = [order_value(each, over) | {"records": bound} for each, over, bound in found]
+        show_json({"session": owner, "orders": orders})
     elif found:
-        click.echo("\n\n".join("\n".join(_describe(*pair)) for pair in found))
+        click.echo("\n\n".join("\n".join(_describe(*parts)) for parts in found))
     else:
         whose = f" for session {one_line(owner)}" if owner else ""
         click.echo(f"No work order is active{whose}. `coherence work inspect` lists them all.")
 
 
-def _describe(order: Order, records: list[Record]) -> Iterator[str]:
-    yield f"{one_line(order.id)}: {one_line(order.objective, 2000)}"
-    yield f"  Success: {one_line(order.success, 2000)}"
-    checked = "" if order.boundary.is_checked else " (free text, not checked)"
-    yield f"  Boundary: {one_line(order.boundary.text, 2000)}{checked}"
-    yield f"  Owner: {one_line(order.owner)}"
+def _describe(order: Order, crossed: list[Crossing], records: list[Record]) -> Iterator[str]:
+    yield from order_summary(order, crossed)
     if len(records) > _SHOWN:
         yield f"  {len(records) - _SHOWN} earlier records are left out; --json lists them"
-    for record in records[-_SHOWN:]:
-        yield f"  {record.glyph} {one_line(record.id)} {one_line(subject(record), 120)}"
+    yield from (f"  {brief(record)}" for record in records[-_SHOWN:])

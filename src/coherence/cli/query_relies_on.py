@@ -72,7 +72,9 @@ def _describe(answer: Reliance) -> Iterator[str]:
         yield f"  Not complete: {one_line(answer.incomplete, 600)}"
     elif answer.sites:
         files = counted(len({site.file for site in answer.sites}), "file")
-        within = f", in {one_line(', '.join(answer.components))}" if answer.components else ""
-        yield f"  {counted(len(answer.sites), 'use')} in {files}{within}."
+        within = (
+            f"; components: {one_line(', '.join(answer.components))}" if answer.components else ""
+        )
+        yield f"  {counted(len(answer.sites), 'use')} in {files}{within}"
     else:
         yield "  No use is confirmed."

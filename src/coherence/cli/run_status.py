@@ -5,21 +5,18 @@ from pathlib import Path
 import click
 
 from coherence.cli.common import print_json
+from coherence.cli.query_common import read_specs
 from coherence.cli.run_output import label
 from coherence.journal.runs import Verdict
 from coherence.journal.store import read_history
 from coherence.model.quoting import one_line
-from coherence.spec.load import load_specs
 from coherence.spec.select import select
 from coherence.spec.states import is_failing, lacks, state_of, was_not_run
-from coherence.workspace.config import load_config
-from coherence.workspace.listing import Exclusions, list_files
 
 
 def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
     """Returns the exit status."""
-    config, _ = load_config(root)
-    specs = load_specs(root, config, list_files(root, Exclusions(root, config.ignore)))
+    specs = read_specs(root)
     history = read_history(root)
     latest, entries = history.latest(), history.latest_entries()
     invariants = select(specs.invariants, names)

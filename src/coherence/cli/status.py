@@ -6,7 +6,8 @@ from contextlib import closing
 
 import click
 
-from coherence.cli.common import json_option, print_json, project_root
+from coherence.cli.common import json_option, project_root
+from coherence.cli.record_output import show_json
 from coherence.cli.status_sections import SECTIONS, Need, Row, Section, Sources
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import one_line
@@ -22,7 +23,7 @@ def status(as_json: bool) -> None:
         sections = {row: _read(row, sources) for row in SECTIONS}
     needs = [need for section in sections.values() for need in section.needs]
     if as_json:
-        print_json({"needs": needs} | {row.key: section.value for row, section in sections.items()})
+        show_json({"needs": needs} | {row.key: section.value for row, section in sections.items()})
     else:
         click.echo("\n".join([*_needs(sections), *_sections(sections)]))
     if needs:

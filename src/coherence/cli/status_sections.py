@@ -9,11 +9,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from coherence.cli.query_common import check_now, tally
+from coherence.cli.work import order_value
 from coherence.code.languages import declared_names
 from coherence.doctor.pause import pause_end
 from coherence.hosts.registry import HOSTS
 from coherence.hosts.wiring import host_folder, install_hint, read_wiring
 from coherence.journal.index import Index
+from coherence.journal.orders import crossings
 from coherence.journal.records import Decision, Record
 from coherence.journal.runs import Verdict
 from coherence.model.quoting import counted, one_line, quoted
@@ -92,7 +94,9 @@ def orders(sources: Sources) -> Section:
     found = list(({order.id: order for order in sources.journal.active_orders()} | here).values())
     counts = ", ".join(f"{n} {state}" for state, n in Counter(o.state for o in found).items())
     lines = [f"{order.id} {order.state}: {order.objective}" for order in found]
-    return Section(found, f"Work orders: {one_line(counts) or 'none'}", lines)
+    crossed = crossings(sources.root)
+    value = [order_value(order, crossed.get(order.id, [])) for order in found]
+    return Section(value, f"Work orders: {one_line(counts) or 'none'}", lines)
 
 
 def decisions(sources: Sources) -> Section:

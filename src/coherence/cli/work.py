@@ -101,28 +101,32 @@ def inspect(id: str | None, as_json: bool) -> None:
     if id is None:
         orders = list({o.id: o for o in (*index.orders(), *index.active_orders())}.values())
         if as_json:
-            return show_json({"orders": [_value(o, crossed.get(o.id, [])) for o in orders]})
+            return show_json({"orders": [order_value(o, crossed.get(o.id, [])) for o in orders]})
         orders.sort(key=lambda order: not order.is_final)
-        lines = [line for order in orders for line in _summary(order, crossed.get(order.id, []))]
+        lines = [
+            line for order in orders for line in order_summary(order, crossed.get(order.id, []))
+        ]
         return show(lines or ["There is no work order. Open one with `coherence work create`."])
     order = index.order(id)
     if order is None:
         raise InputError(f"No work order is {quoted(id)}. `coherence work inspect` lists them.")
     records, runs = index.records(Filter(work=id)), bound_runs(root, id)
     if as_json:
-        return show_json(_value(order, crossed.get(id, [])) | {"records": records, "runs": runs})
-    show(_summary(order, crossed.get(id, []), is_whole=True))
+        return show_json(
+            order_value(order, crossed.get(id, [])) | {"records": records, "runs": runs}
+        )
+    show(order_summary(order, crossed.get(id, []), is_whole=True))
     _section("History:", [brief(record) for record in order.history[1:]])
     _section("Records:", list(listed(index, records, subjects=True)))
     return _section("Runs:", list(map(_run, runs)))
 
 
-def _value(order: Order, crossed: list[Crossing]) -> dict[str, object]:
+def order_value(order: Order, crossed: list[Crossing]) -> dict[str, object]:
     boundary = {"boundary": order.boundary.text, "paths": order.boundary.patterns}
     return asdict(order) | boundary | {"crossings": crossed}
 
 
-def _summary(order: Order, crossed: list[Crossing], is_whole: bool = False) -> Iterator[str]:
+def order_summary(order: Order, crossed: list[Crossing], is_whole: bool = False) -> Iterator[str]:
     heading = one_line(f"{order.id} {order.state}, owned by {order.owner}")
     yield f"{WorkOrder.glyph} {heading}: {one_line(order.objective, _LONGEST)}"
     if order.is_final and not is_whole:
