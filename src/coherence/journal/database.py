@@ -16,7 +16,7 @@ T = TypeVar("T")
 # A record's `place` is its file's number times SPAN, plus its position in the file. So a file's
 # records are a range of rows, and no number is used twice.
 SPAN = 1 << 32
-_SUFFIX = "index-1.db"  # Change it with the schema.
+_SUFFIX = "index-2.db"  # Change it with the schema.
 _TABLES = """
     CREATE TABLE files (
         number INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, size, changed,

@@ -34,6 +34,7 @@ from coherence.model.problems import Problem
 T = TypeVar("T")
 
 _STANDS = "NOT EXISTS (SELECT 1 FROM records WHERE topic = r.id AND kind = 'retraction' AND here)"
+_IS_PROSE = "coalesce(topic, '') NOT LIKE '% baseline'"
 _WORK = "('move', 'owner', 'completion')"
 _RANKED = 300  # Ranking every match of a common word would take a hundred times as long.
 
@@ -45,6 +46,7 @@ class Filter(NamedTuple):
     work: str | None = None
     since: str | None = None  # A time, as records write it.
     standing: bool = False  # Not retracted.
+    prose: bool = False  # Not a baseline.
 
 
 class Index:
@@ -54,6 +56,7 @@ class Index:
         self._root, self._lock = root, RLock()
         self._database, self._sources = Database(root), Sources(root, watch)
         self._is_behind = True
+        self.version = 0  # Changes whenever the records may have.
         self._active: list[Order] | None = None
 
     def refresh(self) -> None:
@@ -87,8 +90,8 @@ class Index:
         return [record for record in found if id in references(record)]
 
     def latest(self, kind: type[Kind], limit: int, session: str | None = None) -> list[Kind]:
-        """Those that nobody has retracted, newest first."""
-        found = self.records(Filter([kind_name(kind)], session, standing=True), limit)
+        """Those that nobody has retracted, newest first. Baselines are left out."""
+        found = self.records(Filter([kind_name(kind)], session, standing=True, prose=True), limit)
         return cast(list[Kind], found[::-1])
 
     def standing(self, kind: type[Kind], since: str | None = None) -> list[Kind]:
@@ -201,7 +204,7 @@ class Index:
                 if not has_looked:
                     self._sources.look()
                 synchronise(db, self._root, self._sources)
-                self._is_behind = False
+                self._is_behind, self.version = False, self.version + 1
             return work(db)
 
         with self._lock:
@@ -217,10 +220,8 @@ def _condition(only: Filter) -> tuple[str, list[str]]:
     }
     given = {test: value for test, value in tests.items() if value is not None}
     kinds = [f"kind IN ({_marks(only.kinds)})"] if only.kinds else []
-    return " AND ".join(["here", *given, *kinds, *[_STANDS] * only.standing]), [
-        *given.values(),
-        *only.kinds,
-    ]
+    flags = [*[_STANDS] * only.standing, *[_IS_PROSE] * only.prose]
+    return " AND ".join(["here", *given, *kinds, *flags]), [*given.values(), *only.kinds]
 
 
 def _marks(values: Collection[object]) -> str:

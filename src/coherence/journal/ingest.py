@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from coherence.journal import paths
+from coherence.journal.baselines import baseline_topic
 from coherence.journal.database import SPAN, building, is_built, transaction
 from coherence.journal.records import DECODER, KINDS, Answer, Decision, Defect, Enactment, Record
 from coherence.journal.shards import DECODING_ERRORS, Mark, Signature, damaged, read_shard
@@ -184,9 +185,9 @@ def _is_of_unknown_kind(content: bytes) -> bool:
 
 
 def _links(record: Record) -> tuple[str | None, tuple[str, ...]]:
-    """The record or practice that it follows up, and the paths that it is about."""
+    """The record, practice or baseline that it follows up, and the paths that it is about."""
     if type(record) is Decision:
-        return record.classifies.of if record.classifies else None, record.about
+        return record.classifies.of if record.classifies else baseline_topic(record), record.about
     if isinstance(record, Answer):
         return record.of, ()
     if type(record) is Defect:

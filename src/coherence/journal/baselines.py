@@ -1,0 +1,54 @@
+"""Baselines: findings that are tolerated for now, kept as decisions.
+
+Such a decision's `chose` is "<kind> baseline " and then JSON. Successive ones intersect, so a
+baseline only shrinks, on any branch and after any merge, unless one of them is retracted.
+"""
+
+import operator
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import reduce
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from coherence.journal.records import Decision, Record, Retraction
+
+Shape = TypeVar("Shape")
+Key = TypeVar("Key")
+
+_OPENING = re.compile(r"([a-z]+ baseline) \{")
+
+
+class Baseline(NamedTuple, Generic[Shape]):
+    """One kind of baseline, and the shape of its JSON."""
+
+    topic: str  # As in "lexicon baseline". `Index.answers` finds its standing records by this.
+    shape: type[Shape]
+
+    def chose(self, value: Shape) -> str:
+        return f"{self.topic} {msgspec.json.encode(value).decode()}"
+
+    def read(self, records: Iterable[Record]) -> dict[str, Shape]:
+        """By id and oldest first, what those say that none of these records retracts."""
+        records = sorted(records, key=lambda record: (record.at, record.id))
+        retracted = {record.of for record in records if isinstance(record, Retraction)}
+        found = {}
+        for record in (r for r in records if isinstance(r, Decision) and r.id not in retracted):
+            if baseline_topic(record) == self.topic:
+                with suppress(msgspec.DecodeError):  # Then it is prose, and tolerates nothing.
+                    text = record.chose.removeprefix(self.topic)
+                    found[record.id] = msgspec.json.decode(text, type=self.shape)
+        return found
+
+
+def baseline_topic(record: Record) -> str | None:
+    opening = _OPENING.match(record.chose) if isinstance(record, Decision) else None
+    return opening[1] if opening else None
+
+
+def intersection(counts: Iterable[Counter[Key]]) -> Counter[Key]:
+    """What every one of them tolerates. There must be at least one."""
+    return reduce(operator.and_, counts)
