@@ -16,6 +16,7 @@ from coherence.shell.scope import ASSIGNMENT, DECLARERS, Scope, Value
 from coherence.shell.syntax import Array, Parameter, Part, RawWord, Substitution, Text
 
 _TILDE = re.compile(r"~([\w.+-]{0,64})(?=/|\Z)", re.ASCII)
+_NEVER_EMPTY = ("$", "?", "#", "0", "RANDOM", "HOME", "PWD", "")  # The last is arithmetic.
 _MOST_ALTERNATIVES = 256
 
 
@@ -189,9 +190,7 @@ def _unknown(part: Parameter, argument: Word, value: Value) -> Word:
     if_empty: str | None = ""
     if part.operator in (":-", "-", ":=", "="):
         if_empty = argument.if_empty if argument.unknown else argument.text
-    elif part.operator == ":?" or part.name in ("$", "?", "#", "0", "RANDOM", "HOME", "PWD"):
-        if_empty = None
-    elif not part.name and not part.typed.startswith("${"):
+    elif part.operator == ":?" or part.name in _NEVER_EMPTY:
         if_empty = None
     origins = joined((*value, argument)).origins
     return Word(part.typed, unknown=True, if_empty=if_empty, origins=origins)

@@ -1,6 +1,6 @@
 """What `find` would match, run and delete."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from coherence.shell.model import Command, Word, joined
@@ -35,7 +35,7 @@ def read_find(command: Command) -> Find:
     matches = [Word("{}", unknown=True, origins=(command,))]
     if texts[:-1].count("-name") == 1 and _WIDENS.isdisjoint(texts) and len(roots) < 64:
         name = tests[texts.index("-name") + 1]
-        is_shallow = ("-maxdepth", "1") in zip(texts, texts[1:], strict=False)
+        is_shallow = ("-maxdepth", "1") in pairwise(texts)
         tail = ("/" if is_shallow else "/**/") + name.text
         ending = Word(tail, False, tail, name.unknown, None, (command,))
         matches = [joined((root, ending)) for root in roots]

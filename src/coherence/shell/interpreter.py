@@ -1,5 +1,6 @@
 """Walks statements as a shell would, and lists each command in place of running it."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
@@ -16,6 +17,7 @@ from coherence.shell.streams import Streams
 from coherence.shell.syntax import Simple, Statement, Substitution
 from coherence.shell.wrappers import Inner, wrapped_by
 
+_KNOWN_BASE_NAME = re.compile(r"/[\w.+-]++\Z")
 _SAME_SHELL = ("eval", "command", "builtin", "time", "noglob")
 _NOT_RUN = ("||", "&", "then", "word", "variable_name")
 
@@ -53,8 +55,9 @@ class Interpreter:
         kind, items = shape.kind, statement.items
         if kind == "command":
             return self._simple(items[shape.first], place)
-        if kind in _NOT_RUN or not (place := self._deeper(place)).depth:
+        if kind in _NOT_RUN or self._is_too_deep(place):
             return None
+        place = replace(place, depth=place.depth + 1)
         self.budget.complete &= kind != "ERROR"
         is_group = kind not in ("list", "pipeline", "do_group", "function_definition", "program")
         if is_group and statement.tokens[shape.last] != "c" and shape.last in items:
@@ -142,16 +145,9 @@ class Interpreter:
     ) -> Word | None:
         streams = place.streams
         self.budget.spend(10 + len(streams.redirects) + (len(words) if place.wrappers else 0))
-        program = words[0].text.rpartition("/")[2] if words else ""
-        if (
-            words
-            and words[0].unknown
-            and not (program.replace("-", "").isalnum() and program != words[0].text)
-        ):
-            program = ""
         stdin = streams.stdin.text if streams.stdin else None
         command = Command(
-            tuple(words), program, cwd, place.wrappers, streams.piped_from, stdin,
+            tuple(words), _program(words), cwd, place.wrappers, streams.piped_from, stdin,
             streams.redirects, given, streams.shown, place.remote,
         )  # fmt: skip
         self.commands.append(command)
@@ -182,13 +178,13 @@ class Interpreter:
         scope.hidden = outer
 
     def _wrapped(self, inner: Inner, wrapper: Command, place: _Place) -> None:
-        if not (place := self._deeper(place)).depth:
+        if self._is_too_deep(place):
             return
         if wrapper.program not in _SAME_SHELL:
             place = self._fork(place)
         streams = place.streams if inner.keeps_stdin else place.streams.fed((), None)
         remote = place.remote or inner.remote
-        place = _Place(place.scope, streams, (*place.wrappers, wrapper), remote, place.depth)
+        place = _Place(place.scope, streams, (*place.wrappers, wrapper), remote, place.depth + 1)
         if inner.script is None:
             self._command(
                 inner.words, inner.cwd, {**wrapper.assignments, **inner.assignments}, place
@@ -206,7 +202,7 @@ class Interpreter:
             inside = replace(
                 self._fork(place), streams=place.streams.substituted(), depth=place.depth + 1
             )
-            printed = self._statements(part.body, inside) if self._deeper(inside).depth else None
+            printed = None if self._is_too_deep(inside) else self._statements(part.body, inside)
             origins = tuple(self.commands[start:])
             if printed is None or printed.unknown or printed.is_glob or part.typed[0] in "<>":
                 return Word(part.typed, unknown=True, if_empty="", origins=origins)
@@ -218,8 +214,13 @@ class Interpreter:
         self.budget.spend(3 + len(place.scope.variables) // 32)
         return replace(place, scope=place.scope.copy())
 
-    def _deeper(self, place: _Place) -> _Place:
-        """Its depth is zero if that is too deep."""
+    def _is_too_deep(self, place: _Place) -> bool:
         self.budget.spend(3)
         self.budget.complete &= place.depth < MAX_DEPTH
-        return replace(place, depth=place.depth + 1 if place.depth < MAX_DEPTH else 0)
+        return place.depth >= MAX_DEPTH
+
+
+def _program(words: Sequence[Word]) -> str:
+    if not words or (words[0].unknown and not _KNOWN_BASE_NAME.search(words[0].text)):
+        return ""
+    return words[0].text.rpartition("/")[2]

@@ -24,6 +24,7 @@ _KEYWORD = re.compile(
     r"|function[ \t]++(?P<named>[\w:.-]++)(?:[ \t]*+\([ \t]*+\))?"
     r"|(?P<function>[\w:.-]++)[ \t]*+\([ \t]*+\)"
 )
+_NAME_THEN_DO = re.compile(r"[ \t]++(\w++)[ \t]++(?=do\s)")
 _OPENERS = {"if": "fi", "while": "done", "until": "done", "for": "done", "{": "}", "(": ")"}
 _CLOSERS = frozenset(("fi", "done", "esac", "}", ")"))
 _COMMAND_ENDS = _CLOSERS | {"c"}
@@ -113,6 +114,7 @@ class Lexer(Scanner):
     def _arithmetic(self, draft: _Draft) -> bool:
         if self.text.startswith("((", self.at) and (sum_ := self.arithmetic()):
             draft.open_command().words += ["((", (sum_,)]
+            draft.command = None  # A keyword may follow at once.
             return True
         return False
 
@@ -125,6 +127,8 @@ class Lexer(Scanner):
         elif keyword in _OPENERS:
             draft.add(keyword)
             draft.awaited.append(_OPENERS[keyword])
+            if keyword == "for" and (header := self.take(_NAME_THEN_DO)):
+                draft.add("c", Simple([header[1]]))
         elif keyword in _CLOSERS:
             self.budget.complete &= draft.close(keyword)
         elif keyword in ("then", "elif", "else", "do"):

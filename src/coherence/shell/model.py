@@ -43,7 +43,7 @@ def joined(words: Sequence[Word], separator: str = "") -> Word:
 
 
 def absolute(word: Word, cwd: str | None) -> str | None:
-    if word.unknown or not word.text or "\0" in word.text:
+    if word.unknown or not word.text:
         return None
     if word.text[0] == "/":
         return os.path.normpath("/" + word.text.lstrip("/"))

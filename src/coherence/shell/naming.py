@@ -13,6 +13,8 @@ from coherence.shell.model import Access, Command, Word, absolute
 _GIT_BRINGS = frozenset(
     ("checkout", "switch", "restore", "reset", "revert", "merge", "pull", "rebase")
 ) | {"cherry-pick", "stash", "show"}
+_LONGEST_PATH = 4096
+_MOST_TEXT = 3_000_000  # Nested substitutions repeat their text at each level.
 _PATH_LIKE = re.compile(r"[\w./@~+*?\[\]-]+")
 _WITH_SPACES = re.compile(
     r"""(?<=["'])[^"'\n]++(?=["'])|(?:(?<=^\+\+\+ )|(?<=^--- )|(?<= File: ))[^\t\r\n]++""",
@@ -25,12 +27,14 @@ class Names:
         self._by_base_name: dict[str, set[tuple[str, str]]] = defaultdict(set)
         self._globs: set[str] = set()
         self._folders: set[str] = set()
+        searched = 0
         for word, folder, is_text in dict.fromkeys(_spelled(commands, cwd)):
             if word.pattern and not word.unknown:
                 self._globs.add(anchored(word.pattern, folder))
             if not word.unknown:
                 self._add(word.text, folder)
-            if is_text and not _PATH_LIKE.fullmatch(word.text):
+            if is_text and searched < _MOST_TEXT and not _PATH_LIKE.fullmatch(word.text):
+                searched += len(word.text)
                 self._add_inline(word.text, folder)
         for access in changed:
             self._add(access.path, "/")
@@ -40,7 +44,7 @@ class Names:
                 self._folders.add(access.path)
             elif access.pattern:
                 self._globs.add(access.pattern)
-        self._globs |= {_resolved_glob(pattern) for pattern in self._globs}
+        self._globs |= {os.path.realpath(p) for p in self._globs if len(p) < _LONGEST_PATH}
         self._folders = {os.path.realpath(folder) + "/" for folder in self._folders}
 
     def include(self, path: str) -> bool:
@@ -53,7 +57,7 @@ class Names:
         )
 
     def _add(self, text: str, folder: str) -> None:
-        if len(text) < 4096 and _is_encodable(text):
+        if len(text) < _LONGEST_PATH:
             self._by_base_name[text.rpartition("/")[2]].add((folder, text))
 
     def _add_inline(self, text: str, folder: str) -> None:
@@ -88,11 +92,3 @@ def _spelled(commands: Sequence[Command], start: str) -> Iterator[tuple[Word, st
             yield word, folder, True
         if command.stdin:
             yield Word(command.stdin), folder, True
-
-
-def _resolved_glob(pattern: str) -> str:
-    return os.path.realpath(pattern) if len(pattern) < 4096 and _is_encodable(pattern) else pattern
-
-
-def _is_encodable(text: str) -> bool:
-    return text.isprintable() or not re.search("[\0\ud800-\udfff]", text)

@@ -86,9 +86,10 @@ class Scope(Struct):
         elif program == "shift":
             known = self.variables.get("@")
             self.set("@", None if known is None or arguments else known[1:])
-        elif program == "set" and arguments and not arguments[0].text.startswith("+"):
-            if operands := read_options(arguments, "-o").operands:
-                self.set("@", tuple(operands))
+        elif program == "set" and "--" in command.argv:
+            self.set("@", command.words[command.argv.index("--") + 1 :])
+        elif program == "set" and arguments and not arguments[0].text.startswith(("-", "+")):
+            self.set("@", arguments)
 
     def _move(self, program: str, operands: Sequence[Word]) -> None:
         target = None

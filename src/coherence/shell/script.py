@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 from coherence.shell.budget import Budget, Exhausted
 from coherence.shell.effects import Effects
+from coherence.shell.escapes import fit_for_paths
 from coherence.shell.interpreter import Interpreter
 from coherence.shell.model import Access, Command, Word
 from coherence.shell.naming import Names
@@ -57,7 +58,7 @@ def _read(line: str, cwd: str, home: str) -> tuple[tuple[Command, ...], bool]:
     interpreter = Interpreter(budget := Budget())
     scope = Scope(os.path.normpath(cwd) if os.path.isabs(cwd) else None, {"HOME": (Word(home),)})
     try:
-        interpreter.run(line.removeprefix("\ufeff"), scope)
+        interpreter.run(fit_for_paths(line.removeprefix("\ufeff")), scope)
     except (Exhausted, RecursionError):
         budget.complete = False
     return tuple(interpreter.commands), budget.complete

@@ -1,6 +1,7 @@
 """How a statement's commands nest, by tree-sitter's grammar of bash."""
 
 from bisect import bisect_right
+from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
 
@@ -12,6 +13,18 @@ from coherence.shell.budget import MAX_DEPTH
 
 _BASH = Language(tree_sitter_bash.language())
 _MOST_TOKENS = 4000  # The parser is quadratic on long pipelines and on runs of errors.
+# The grammar takes a keyword that is out of place for a word.
+_OPENINGS = {
+    "command": ("c",),
+    "for_statement": ("for", "c"),
+    "function_definition": ("c ( )",),
+    "case_statement": ("case c in",),
+    "case_item": ("c )",),
+}
+
+
+class _Unreadable(Exception):
+    pass
 
 
 class Shape(Struct, frozen=True):
@@ -28,20 +41,22 @@ def shape_of(tokens: tuple[str, ...]) -> Shape:
         root = Parser(_BASH).parse(" ".join(tokens).encode() + b"\n").root_node
         if not root.has_error:
             starts = list(accumulate((len(token) + 1 for token in tokens[:-1]), initial=0))
-            try:
-                return _shape(root.children[0] if tokens[-1] == ";" else root, starts, 0)
-            except RecursionError:
-                pass
+            with suppress(_Unreadable):
+                return _shape(root.children[0] if tokens[-1] == ";" else root, tokens, starts, 0)
     commands = tuple(Shape("command", at, at) for at, token in enumerate(tokens) if token == "c")
     return Shape("ERROR", 0, len(tokens) - 1, commands)
 
 
-def _shape(node: Node, starts: list[int], depth: int) -> Shape:
-    if depth > MAX_DEPTH // 2:
-        raise RecursionError
+def _shape(node: Node, tokens: tuple[str, ...], starts: list[int], depth: int) -> Shape:
+    kind = node.type
     first, last = (bisect_right(starts, at) - 1 for at in (node.start_byte, node.end_byte - 1))
-    children = () if node.type == "command" else _children(node)
-    return Shape(node.type, first, last, tuple(_shape(c, starts, depth + 1) for c in children))
+    opening = _OPENINGS.get(kind, ())
+    if depth > MAX_DEPTH // 2 or tokens[first : first + len(opening)] != opening:
+        raise _Unreadable
+    if kind == "command" and first != last:
+        raise _Unreadable
+    children = () if kind == "command" else _children(node)
+    return Shape(kind, first, last, tuple(_shape(c, tokens, starts, depth + 1) for c in children))
 
 
 def _children(node: Node) -> list[Node]:

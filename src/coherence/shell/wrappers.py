@@ -1,6 +1,5 @@
 """Programs that run other commands, and what they would run."""
 
-import glob
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
@@ -9,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from coherence.shell.find import read_find
+from coherence.shell.globs import is_glob
 from coherence.shell.model import Command, Word, absolute, joined
 from coherence.shell.options import Arguments, read_options
 from coherence.shell.scope import ASSIGNMENT
@@ -84,6 +84,7 @@ WRAPPERS = {
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash"))
 PYTHON = re.compile(r"(?:python|pypy)[\d.]*")
 _XARGS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs"
+_XARGS_FORMATS = "-0 --null -d --delimiter -a --arg-file"
 
 
 def wrapped_by(command: Command, stdin: Word | None) -> list[Inner]:
@@ -121,9 +122,8 @@ def _by_table(wrapper: Wrapper, command: Command) -> list[Inner]:
     if command.program == "env":
         split = [Word(text) for v in given.values("-S --split-string") for text in v.text.split()]
         words = split + words
-    if scripts := given.values(wrapper.script) or (
-        [joined(words, " ")] if wrapper.joins and words else []
-    ):
+    scripts = [joined(words, " ")] if wrapper.joins and words else given.values(wrapper.script)
+    if scripts:
         return [Inner(cwd, script=scripts[-1], remote=wrapper.remote)]
     matches = list(takewhile(bool, (ASSIGNMENT.match(word.text) for word in words)))
     assignments = {m[1]: word.after(m.end()) for m, word in zip(matches, words, strict=False) if m}
@@ -171,22 +171,23 @@ def _by_xargs(command: Command, stdin: Word | None) -> Iterator[Inner]:
     if not given.operands:
         return
     marks = [word.text or "{}" for word in given.values("-I -J -i --replace")]
-    items = [Word("{}", unknown=True, origins=command.piped_from)]
-    if stdin and not stdin.unknown and not given.has("-0 --null -d --delimiter -a --arg-file"):
-        if not re.search(r"""['"\\]""", stdin.text) and len(stdin.text) < 100_000:
-            texts = stdin.text.splitlines() if marks else stdin.text.split()
-            items = [
-                Word(text, pattern=text if stdin.is_glob and glob.has_magic(text) else None)
-                for text in texts
-            ]
-    elif [source.program for source in command.piped_from] == ["find"]:
-        if command.piped_from[0].cwd == command.cwd:
-            items = list(read_find(command.piped_from[0]).matches)
+    items = _xargs_items(command, None if given.has(_XARGS_FORMATS) else stdin, bool(marks))
     if marks:
-        for item in items[:1000]:
+        for item in items:
             yield Inner(command.cwd, _filled(given.operands, marks[-1], [item]), keeps_stdin=False)
     else:
         yield Inner(command.cwd, [*given.operands, *items], keeps_stdin=False)
+
+
+def _xargs_items(command: Command, stdin: Word | None, by_line: bool) -> list[Word]:
+    sources = command.piped_from
+    if stdin and not stdin.unknown and not re.search(r"""['"\\]""", stdin.text):
+        texts = stdin.text.splitlines() if by_line else stdin.text.split()
+        if len(texts) * len(command.words) < 5000:
+            return [Word(t, pattern=t if stdin.is_glob and is_glob(t) else None) for t in texts]
+    if [(source.program, source.cwd) for source in sources] == [("find", command.cwd)]:
+        return read_find(sources[0]).matches
+    return [Word("{}", unknown=True, origins=sources)]
 
 
 def _filled(words: Sequence[Word], mark: str, items: Sequence[Word]) -> list[Word]:

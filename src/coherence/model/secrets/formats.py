@@ -27,7 +27,7 @@ _NAMES = (
 )
 _ASSIGNED = (
     rf"(?i:{_NAMES})(?P<tail>[\w-]{{0,24}}+)"
-    r"""(?:\\?["'`]\]?)?(?:[ \t]{0,40}+(?:: ?\w{1,12} ?=|:=|=>|[=:])[ \t]{0,40}+| is |(?= ["']) )"""
+    r"""(?:\\?["'`]\]?)?(?:[ \t]{0,40}+(?:: ?\w{1,12} ?=|:=|=>|[=:])[ \t]{0,40}+| is )"""
     r"""(?:b?\\?(?P<quote>["'`]))?"""
     r"""(?P<secret>(?(quote)[^\s"'`\\]{12,512}+|[\w+/~!@#$%^*.=-]{12,512}(?<!\.)))"""
 )
@@ -101,7 +101,8 @@ FORMATS = (
     Format(
         "authorization header",
         "bearer basic authorization",
-        r"""(?i:bearer|authorization["']?[:=] ?["']?(?:basic|token)) (?P<secret>[\w.~+/=-]{16,}+)""",
+        r"""(?i:bearer|authorization["']?[:=] ?["']?(?:basic|token)) """
+        r"""(?P<secret>[\w.~+/=-]{16,}+)""",
         plausible.is_random_value,
     ),
     Format(

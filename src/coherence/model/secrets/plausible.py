@@ -11,7 +11,9 @@ _STAND_INS = (
 _TEMPLATE = r"^[$%@]\(?\w+\)?[s%]?$|\$[({]|\{\w*\}|\{\{|^[<\[{].*[>\]}]$|^[*.x…]+$|^\[masked"
 _STAND_IN_PASSWORD = r"(?i)pass|pwd|^pw$|secret|token|key$|^(?:test|foo|bar|baz|guest|admin|root)"
 _NOBODYS_HOST = r"(?i)^(?:localhost|127\.[\d.]+|[\w-]+|.*\.(?:test|invalid|local))$|example"
-_UUID_OR_COMMIT = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|[\da-f]{40}"
+_UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+_COMMIT = r"(?i:token)\W.{0,40}\b[\da-f]{40}$"  # Under `api_key`, forty hex digits are a key.
+_PLACE_OR_HASH = r"\w+://|[~.]*/[a-z.]+/|\$\w+\$|\w*(?:sha\d+|md5|crypt|argon2)[$:-]"
 _WORD = r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])"
 _UNSPEAKABLE = r"(?i)[^aeiouy]{5}|^[^aeiouy]{4}|q[^ul]|[jvz][^aeiouy]"
 # The tail of a name whose value is about a secret and is not one.
@@ -19,7 +21,7 @@ _ABOUT = (
     r"(?i)(?:id|name|url|uri|path|file|dir|type|hash|digest|sha\d*|arn|field|header|endpoint"
     r"|prefix|regex|pattern|chars|alphabet|salt|version|ref|address|izer)s?$"
 )
-_NOT_CREDENTIAL = r"(?i)(?:page|next|continuation|sync|csrf|cancel|public|publishable)[_-]?$"
+_NOT_CREDENTIAL = r"(?i)(?:page|next|continuation|sync|csrf|cancel|public|dummy|fake|example)[_-]?$"
 _EXAMPLE_CLAIMS = "eyJzdWIiOiIxMjM0NTY3ODkw"  # {"sub":"1234567890", from jwt.io.
 
 
@@ -55,10 +57,11 @@ def is_assigned_secret(match: re.Match[str]) -> bool:
         and not re.search(_ABOUT, match["tail"])
         and not re.search(_NOT_CREDENTIAL, before)
         and not re.search(_TEMPLATE, value)
-        and not re.fullmatch(_UUID_OR_COMMIT, value)
-        and not re.match(
-            r"\w+://|[~.]*/[a-z.]+/|\$\w+\$|\w*(?:sha\d+|md5|crypt|argon2)[$:-]", value
-        )
+        and not re.search(_UUID, value)
+        and not re.match(_COMMIT, match[0])
+        and not re.match(_PLACE_OR_HASH, value)
+        # Generated passwords are short, and longer keys are in base 64 at most.
+        and (len(value) <= 64 or re.fullmatch(r"[\w+/=.:~-]+", value) is not None)
     )
 
 
@@ -76,8 +79,8 @@ def _is_random(value: str) -> bool:
     if len(value) < 12 or len(set(value)) < 9 or _stands_in(value):
         return False
     kinds = [c.islower() + 2 * c.isupper() for c in value if c.isalnum()]
-    changes = sum(a != b for a, b in pairwise(kinds))
-    return changes >= max(4, len(value) / 6) and _spoken_share(value) < 0.6
+    changes = sum(a != b and (a, b) != (2, 1) for a, b in pairwise(kinds))  # A capital is none.
+    return changes >= max(4, len(value) / 7) and _spoken_share(value) < 0.6
 
 
 def _spoken_share(value: str) -> float:
