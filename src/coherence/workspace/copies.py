@@ -1,0 +1,112 @@
+"""A throw-away copy of the working tree, for trying a change without touching the original."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from coherence.workspace.git import git, is_repository, split_paths
+from coherence.workspace.processes import unwinding_on_signals
+from coherence.workspace.root import RECORDS_FOLDER, worktree_top
+
+_LEFT_OUT = frozenset(
+    {".git", RECORDS_FOLDER, "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
+    | {".import_linter_cache", ".tach", ".cache", ".vite", ".vite-temp", ".vitest"}
+)
+# What git ignores is copied up to this size, so that writing to it is harmless. More is linked.
+_MOST_BYTES, _BYTES_PER_FILE = 40_000_000, 10_000
+_SETTINGS = {
+    "PYTHONDONTWRITEBYTECODE": "1",  # An edit of the same size and second would go unseen.
+    "UV_NO_SYNC": "1",  # `uv run` would point the shared environment at the copy.
+    "npm_config_verify_deps_before_run": "false",  # pnpm would reinstall through the links.
+}
+
+
+class Copy(NamedTuple):
+    root: Path  # What stands for the root that was given.
+    env: dict[str, str]  # The caller's environment, such that imports resolve to the copy.
+
+
+@contextmanager
+def throwaway_copy(root: Path) -> Iterator[Copy]:
+    """The whole worktree as it stands, without `.git`. Run programs in it with `copy.env`.
+
+    Environments, installed packages, `.env` files and large ignored folders are links to the
+    originals.
+    """
+    root = root.resolve()
+    top = Path(worktree_top(str(root)) or root)
+    with unwinding_on_signals(), tempfile.TemporaryDirectory(prefix="coherence-copy-") as folder:
+        scratch = Path(folder).resolve()
+        copier = _Copier(top, scratch / "tree" / top.name, scratch)
+        copier.folder(top)
+        yield Copy(copier.moved(root), _environment(copier, scratch / "site"))
+
+
+class _Copier:
+    def __init__(self, top: Path, copy: Path, scratch: Path) -> None:
+        self.top, self.copy, self._scratch = top, copy, scratch
+        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        ignored = split_paths(git(top, *listing)) if is_repository(top) else []
+        self._ignored = {top / path for path in ignored}
+
+    def moved(self, path: Path) -> Path:
+        return self.copy / path.relative_to(self.top) if path.is_relative_to(self.top) else path
+
+    def folder(self, source: Path, is_installed: bool = False) -> None:
+        self.moved(source).mkdir(parents=True)
+        for path in source.iterdir():
+            if path.name in _LEFT_OUT or path == self._scratch:
+                continue
+            if path.is_symlink():  # A workspace package is a link, and must lead into the copy.
+                self.moved(path).symlink_to(self.moved(Path(os.path.realpath(path))))
+            elif path.is_dir() and _holds_packages(path, is_installed):
+                self.folder(path, is_installed=True)
+            elif is_installed or self._is_shared(path):
+                self.moved(path).symlink_to(path)
+            elif path.is_dir():
+                self.folder(path)
+            elif path.is_file():
+                shutil.copy2(path, self.moved(path))
+
+    def _is_shared(self, path: Path) -> bool:
+        if not os.access(path, os.R_OK):
+            return True
+        if any(os.path.exists(path / marker) for marker in ("pyvenv.cfg", "conda-meta")):
+            return True
+        return path in self._ignored and (path.name.startswith(".env") or _is_large(path))
+
+
+def _holds_packages(folder: Path, is_installed: bool) -> bool:
+    name = folder.name
+    return name == "node_modules" or (is_installed and (name.startswith("@") or name == ".bin"))
+
+
+def _is_large(path: Path) -> bool:
+    inside = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
+    sizes = (
+        file.lstat().st_size + _BYTES_PER_FILE for file in (inside if path.is_dir() else [path])
+    )
+    return any(total > _MOST_BYTES for total in accumulate(sizes))
+
+
+def _environment(copier: _Copier, site: Path) -> dict[str, str]:
+    site.mkdir()
+    shutil.copyfile(Path(__file__).with_name("copy_site.py"), site / "sitecustomize.py")
+    (site / "original").symlink_to(copier.top)
+    (site / "copy").symlink_to(copier.copy)
+    # Inside a git hook, these would lead git back to the original's index.
+    dropped = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
+    env = {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
+    env["GIT_CEILING_DIRECTORIES"] = str(copier.copy.parent)
+    for name, first in (("PYTHONPATH", [site]), ("NODE_PATH", [])):
+        given = [
+            copier.moved(Path(entry)) for entry in env.get(name, "").split(os.pathsep) if entry
+        ]
+        if entries := [*first, *given]:
+            env[name] = os.pathsep.join(map(str, entries))
+    return env
