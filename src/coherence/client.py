@@ -5,7 +5,7 @@ import sys
 import time
 
 from coherence.daemon import wire
-from coherence.workspace.root import find_root
+from coherence.workspace.root import served_from
 
 
 def main() -> None:
@@ -13,7 +13,7 @@ def main() -> None:
     started = time.monotonic() - time.process_time()  # The interpreter's start counts too.
     verb = f"hook {started} {sys.argv[1] if len(sys.argv) > 1 else 'claude'}"
     try:
-        answer = ask(find_root(os.getcwd()), verb, sys.stdin.buffer.read())
+        answer = ask(served_from(os.getcwd()), verb, sys.stdin.buffer.read())
     except Exception as error:
         import json
 

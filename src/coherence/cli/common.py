@@ -7,8 +7,9 @@ import click
 import msgspec
 
 from coherence.model.problems import InputError
-from coherence.model.quoting import quoted
-from coherence.workspace.root import find_root, marked_root
+from coherence.model.quoting import one_line, quoted
+from coherence.workspace.root import marked_root
+from coherence.workspace.roots import adopted_folders, root_of
 
 root_argument = click.argument(
     "root", required=False, type=click.Path(exists=True, file_okay=False)
@@ -23,13 +24,21 @@ work_option = click.option(
 )
 
 
+def project_or_registry(given: str | None = None) -> Path:
+    folder = Path(os.path.realpath(given or "."))
+    # A named folder without a marker is a project of its own only if it has a spec of its own.
+    is_own = given and not marked_root(given) and any(folder.glob("*.spec.md"))
+    return folder if is_own else root_of(folder)
+
+
 def project_root(given: str | None = None) -> Path:
-    if given is None:
-        return Path(find_root(os.getcwd()))
-    folder = Path(os.path.realpath(given))
-    # An unmarked folder is a project of its own only if it has a spec of its own.
-    is_own = not marked_root(given) and any(folder.glob("*.spec.md"))
-    return folder if is_own else Path(find_root(given))
+    root = project_or_registry(given)
+    if folders := adopted_folders(root):
+        raise InputError(
+            "This is outside every adopted folder. Run the command in one of them: "
+            f"{one_line(', '.join(folders))}."
+        )
+    return root
 
 
 def from_root(root: Path, given: str) -> str:
@@ -42,4 +51,4 @@ def from_root(root: Path, given: str) -> str:
 
 
 def print_json(value: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(value)))
+    click.echo(msgspec.json.format(msgspec.json.encode(value)).decode())

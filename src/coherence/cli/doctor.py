@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from coherence.cli.common import json_option, print_json, project_root, root_argument
+from coherence.cli.common import json_option, print_json, project_or_registry, root_argument
 from coherence.doctor.examine import examine
 
 
@@ -13,7 +13,7 @@ from coherence.doctor.examine import examine
 @json_option
 def doctor(root: str | None, as_json: bool) -> None:
     """Send a real event through the installed hooks, and report what does not work."""
-    symptoms = examine(project_root(root))
+    symptoms = examine(project_or_registry(root))
     healthy = all(symptom.status != "dead" for symptom in symptoms)
     if as_json:
         print_json({"ok": healthy, "checks": symptoms})

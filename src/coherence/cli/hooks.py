@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from coherence.cli.common import json_option, print_json, project_root
+from coherence.cli.common import json_option, print_json, project_or_registry
 from coherence.cli.pause import pause
 from coherence.doctor.pause import pause_end
 from coherence.doctor.probe import USE_THIS_INSTALLATION, locate_script
@@ -82,7 +82,7 @@ def install(host: str | None, local: bool, command: str | None, check: bool, as_
         return
     if host is None:
         raise InputError(f"Name the host: {' or '.join(f'--host {name}' for name in HOSTS)}.")
-    root = project_root()
+    root = project_or_registry()
     changed = installer.install(HOSTS[host], host_folder(root), local, command)
     if as_json:
         print_json({"host": host, "changed": changed})
@@ -98,7 +98,7 @@ def install(host: str | None, local: bool, command: str | None, check: bool, as_
 @local_option
 def uninstall(host: str | None, local: bool) -> None:
     """Take Coherence's hooks out of one host's settings, or of every host's."""
-    top = host_folder(project_root())
+    top = host_folder(project_or_registry())
     names = [name for h in _hosts(host, local) for name in installer.uninstall(h, top, local)]
     click.echo(f"Removed the hooks from {', '.join(names)}." if names else "No hooks to remove.")
 
@@ -108,7 +108,7 @@ def uninstall(host: str | None, local: bool) -> None:
 @json_option
 def status(host: str | None, as_json: bool) -> None:
     """Show how each host is wired, and what each event delivers."""
-    root = project_root()
+    root = project_or_registry()
     wirings = [read_wiring(each, host_folder(root)) for each in _hosts(host)]
     paused = pause_end(root)
     with closing(State(root)) as state:
@@ -135,7 +135,7 @@ def _hosts(name: str | None, local: bool = False) -> list[Host]:
 
 
 def _check(name: str | None, local: bool, custom: str | None, as_json: bool) -> None:
-    top = host_folder(project_root())
+    top = host_folder(project_or_registry())
     problems, installed = [], False
     for host in _hosts(name, local):
         wiring = read_wiring(host, top, hook_command(host, custom) if custom else None)

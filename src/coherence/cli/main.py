@@ -17,6 +17,7 @@ COMMANDS = {
     "spec": "spec:spec",
     "scaffold": "scaffold:scaffold",
     "hooks": "hooks:hooks",
+    "adopt": "adopt:adopt",
     "doctor": "doctor:doctor",
     "why": "why:why",
     "journal": "journal:journal",

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import click
 
-from coherence.cli.common import project_root
+from coherence.cli.common import project_or_registry
 from coherence.doctor.pause import pause_end
 from coherence.lifecycle.pause import pause_for
 from coherence.model.problems import InputError
@@ -24,7 +24,7 @@ def pause(duration: str | None, resume: bool) -> None:
     """Pause your own hooks in this repository for DURATION (30m, 2h, 1h30m; default 1h)."""
     if resume and duration:
         raise InputError("Give a duration or --resume, not both.")
-    root = project_root()
+    root = project_or_registry()
     seconds = 0.0 if resume else _seconds(duration or "1h")
     if not resume:
         _confirm(duration or "1h")

@@ -17,6 +17,7 @@ from coherence.cli.common import (
     session_option,
     work_option,
 )
+from coherence.cli.each_project import in_each_project
 from coherence.cli.run_output import print_report
 from coherence.code.typescript import toolchain
 from coherence.daemon.calls import request_run
@@ -39,6 +40,7 @@ from coherence.model.problems import UnavailableError
 @session_option
 @agent_option
 @work_option
+@in_each_project
 def run(
     root: str | None,
     names: tuple[str, ...],

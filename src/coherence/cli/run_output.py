@@ -29,6 +29,7 @@ def _describe(result: Result) -> Iterator[str]:
     notes = ", ".join(
         filter(None, (entry.grade, entry.state if entry.state == "requirement" else ""))
     )
+    notes += f"; searched {one_line(entry.searched)}" if entry.searched else ""
     yield f"{label(entry.verdict)}  {one_line(result.address)}" + (f" ({notes})" if notes else "")
     if not result.bypasses and entry.verdict is not Verdict.PASS:
         yield f"  {one_line(result.file)}:{result.line}: {one_line(entry.reason, 600)}"

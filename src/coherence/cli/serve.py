@@ -1,8 +1,9 @@
 import click
 
-from coherence.cli.common import project_root
+from coherence.cli.common import project_or_registry
 from coherence.daemon import launch, wire
 from coherence.daemon.calls import request_run
+from coherence.workspace.roots import adopted_folders, daemon_and_folder
 
 
 @click.command()
@@ -17,11 +18,13 @@ from coherence.daemon.calls import request_run
 )
 def serve(root: str | None, stop: bool, idle: float) -> None:
     """Start or stop the project's daemon. Hooks start it on their own."""
-    folder = project_root(root)
+    project = project_or_registry(root)
+    folder, _ = daemon_and_folder(project)
     if stop:
         stopped = launch.stop(wire.project_prefix(str(folder)))
         click.echo("Stopped." if stopped else "No daemon was running.")
         return
     is_new = launch.start(str(folder), idle)
-    request_run(folder)
+    for member in adopted_folders(project) or ["."]:
+        request_run(project / member)
     click.echo("Started." if is_new else "Already running.")

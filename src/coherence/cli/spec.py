@@ -7,6 +7,7 @@ import click
 from msgspec.structs import asdict
 
 from coherence.cli.common import json_option, print_json, project_root, root_argument
+from coherence.cli.each_project import in_each_project
 from coherence.model.quoting import counted, one_line, quoted
 from coherence.practices.review import States, review_project
 from coherence.practices.wording import described
@@ -26,6 +27,7 @@ from coherence.spec.states import (
 @root_argument
 @click.option("--check", is_flag=True, help="List each bullet's state and each problem (default).")
 @json_option
+@in_each_project
 def spec(root: str | None, check: bool, as_json: bool) -> None:
     """Read the specs, the practices and the config. Exit 1 if they have problems."""
     review, practices = review_project(project_root(root), _declared_names)

@@ -7,6 +7,7 @@ from contextlib import closing
 import click
 
 from coherence.cli.common import json_option, project_root
+from coherence.cli.each_project import in_each_project
 from coherence.cli.record_output import show_json
 from coherence.cli.status_sections import SECTIONS, Need, Row, Section, Sources
 from coherence.model.problems import CoherenceError
@@ -17,6 +18,7 @@ _LINES = 4  # Of one section, and of its needs.
 
 @click.command()
 @json_option
+@in_each_project
 def status(as_json: bool) -> None:
     """Show what needs you, and where the project stands. Exit 1 if something does."""
     with closing(Sources(project_root())) as sources:

@@ -14,14 +14,16 @@ def is_code(path: str) -> bool:
 
 
 class Codebase:
-    def __init__(self, tree: Tree, python_environment: str | None) -> None:
+    def __init__(
+        self, tree: Tree, python_environment: str | None, homes: Collection[str] = ()
+    ) -> None:
         self.tree = tree
         self.loaded: dict[Language, References] = {}
-        self._python_environment = python_environment
+        self._python_environment, self._homes = python_environment, homes
 
     def of(self, language: Language) -> References:
         if language not in self.loaded:
-            corpus = Corpus(self.tree, language, self._python_environment)
+            corpus = Corpus(self.tree, language, self._python_environment, self._homes)
             self.loaded[language] = References(corpus)
         return self.loaded[language]
 

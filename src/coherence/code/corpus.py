@@ -28,11 +28,13 @@ class Changes(Struct):
 
 
 class Corpus:
-    def __init__(self, tree: Tree, language: Language, python_environment: str | None) -> None:
+    def __init__(
+        self, tree: Tree, language: Language, python_environment: str | None, homes: Collection[str]
+    ) -> None:
         self.root, self.language = tree.root, language
         self.sources: dict[str, Source] = {}
         self.unreadable: dict[str, str] = {}  # Path -> why.
-        self._tree, self._python_environment = tree, python_environment
+        self._tree, self._python_environment, self._homes = tree, python_environment, homes
         self._main_checkout = in_main_checkout(tree.root)
         self._words = WordIndex()
         self._staged: dict[str, Source] = {}
@@ -173,6 +175,11 @@ class Corpus:
         tree = self._tree
         return self.language.layout(
             Setting(
-                tree.root, tree.followed, tree.spellings, self._imports, self._python_environment
+                tree.root,
+                tree.followed,
+                tree.spellings,
+                self._imports,
+                self._python_environment,
+                self._homes,
             )
         )

@@ -21,6 +21,7 @@ class Setting(Struct, frozen=True):
     spellings: Callable[[str], list[str]]  # A path, and the names that symlinks give it.
     imports: Callable[[str], frozenset[str]]  # The keys that a file imports.
     python_environment: str | None
+    homes: Collection[str] = ()  # Folders that are projects of their own.
 
 
 class Layout(Protocol):

@@ -8,6 +8,7 @@ import msgspec
 from coherence.client import ask
 from coherence.enforcement.report import Report, Request
 from coherence.model.problems import InputError, UnavailableError
+from coherence.workspace.roots import daemon_and_folder
 
 
 class _Answer(msgspec.Struct):
@@ -19,7 +20,8 @@ class _Answer(msgspec.Struct):
 def request_run(
     root: Path, invariants: Iterable[str] = (), use_daemon: bool = True, with_callers: bool = False
 ) -> Report:
-    body = msgspec.json.encode(Request(tuple(invariants), with_callers))
+    root, folder = daemon_and_folder(root)
+    body = msgspec.json.encode(Request(tuple(invariants), with_callers, folder))
     if use_daemon:
         raw = ask(str(root), "run", body)
     else:

@@ -10,18 +10,20 @@ from coherence.daemon import wire
 from coherence.enforcement.callers import with_callers
 from coherence.enforcement.report import Request
 from coherence.hosts.registry import HOSTS
-from coherence.lifecycle.context import Context
 from coherence.lifecycle.respond import respond
+from coherence.lifecycle.visits import Projects
 from coherence.model.events import Event, Moment, Read, Write
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
 from coherence.workspace.git import common_folder
-from coherence.workspace.root import find_root
+from coherence.workspace.root import find_root, marked_root, served_from, worktree_top
+from coherence.workspace.roots import server_of
 
 
 class Service:
     def __init__(self, root: str, stays: bool = False) -> None:
-        self.context = Context(Path(root), stays)
+        self.projects = Projects(Path(root), stays)
+        self.context = self.projects.top
         self._expected: deque[str] = deque(maxlen=4)
 
     def handle(self, verb: str, body: bytes) -> tuple[bytes, bytes]:
@@ -40,7 +42,8 @@ class Service:
         if self._expected and context.is_in_use and context.lock.acquire(blocking=False):
             try:
                 while self._expected:
-                    context.project.expect_edit(context.relative(self._expected.pop()) or "")
+                    search = context.project.search
+                    search.expect_edit(os.path.relpath(self._expected.pop(), search.root))
             finally:
                 context.lock.release()
 
@@ -49,14 +52,15 @@ class Service:
             return self.context.is_in_use and self.context.project.work_ahead()
 
     def close(self) -> None:
-        self.context.close()
+        self.projects.close()
 
     def _run(self, body: bytes) -> bytes:
         request = msgspec.json.decode(body, type=Request)
         with self.context.lock:
-            report = self.context.project.run(request)
+            project = self.projects.member(request.folder).project
+            report = project.run(request)
             if request.with_callers:
-                report = with_callers(self.context.project, report)
+                report = with_callers(project, report)
         return msgspec.json.encode({"report": report})
 
     def _hook(self, arguments: str, body: bytes) -> tuple[bytes, bytes]:
@@ -66,7 +70,7 @@ class Service:
         event = HOSTS[name].read(body)
         if event is None:
             return wire.DONE, b""
-        root = _root_for(event)
+        root = self._root_for(event)
         if root != str(self.context.root):
             return wire.ELSEWHERE, os.fsencode(root)
         if root in ("/", os.path.expanduser("~")) and not os.path.exists(f"{root}/.git"):
@@ -74,15 +78,20 @@ class Service:
         if event.moment is Moment.BEFORE_TOOL and isinstance(event.action, Read | Write):
             files = event.action.edits if isinstance(event.action, Write) else [event.action]
             self._expected.extend(file.path for file in files)
-        return wire.DONE, HOSTS[name].write(event, respond(event, self.context, float(started)))
+        return wire.DONE, HOSTS[name].write(event, respond(event, self.projects, float(started)))
 
+    def _root_for(self, event: Event) -> str:
+        """The project of the written file if it is in the agent's repository, else the agent's."""
+        own = self._server_of(event.cwd)
+        if isinstance(event.action, Write) and event.action.edits:
+            written = self._server_of(os.path.dirname(event.action.edits[0].path))
+            repository = common_folder(Path(own)) if written != own else None
+            is_marked = marked_root(written) or worktree_top(written) != worktree_top(own)
+            if repository and is_marked and repository == common_folder(Path(written)):
+                return written
+        return own
 
-def _root_for(event: Event) -> str:
-    """The project of the written file if it is in the agent's repository, else the agent's."""
-    own = find_root(event.cwd)
-    if isinstance(event.action, Write) and event.action.edits:
-        written = find_root(os.path.dirname(event.action.edits[0].path))
-        repository = common_folder(Path(own)) if written != own else None
-        if repository and repository == common_folder(Path(written)):
-            return written
-    return own
+    def _server_of(self, folder: str) -> str:
+        if (guess := served_from(folder)) != str(self.context.root):
+            return server_of(Path(folder)).as_posix()
+        return guess if self.projects.is_registry else find_root(folder)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from coherence.code.languages import declared_names
 from coherence.daemon.calls import request_run
 from coherence.doctor.symptoms import Symptom
@@ -12,12 +14,25 @@ from coherence.model.quoting import counted, one_line, quoted
 from coherence.practices.review import review_project
 from coherence.workspace.config import load_config
 from coherence.workspace.root import CONFIG_NAME
+from coherence.workspace.roots import adopted_folders, registry_problems
 
 
 def examine_checks(root: Path) -> Iterator[Symptom]:
-    for problem in review_project(root, declared_names)[0].problems:
+    folders = adopted_folders(root)
+    problems = (
+        registry_problems(root) if folders else review_project(root, declared_names)[0].problems
+    )
+    for problem in problems:
         message = f"{one_line(problem.file)}:{problem.line}: {problem.message}"
         yield Symptom("project", "dead", message, problem.fix)
+    for folder in folders:
+        for symptom in examine_checks(root / folder):
+            yield replace(symptom, message=f"{one_line(folder)}: {symptom.message}")
+    if not folders:
+        yield from _examine_rules(root)
+
+
+def _examine_rules(root: Path) -> Iterator[Symptom]:
     report = request_run(root)
     yield from (_fault(r) for r in report.results if r.entry.verdict is not Verdict.PASS)
     if passed := sum(result.entry.verdict is Verdict.PASS for result in report.results):

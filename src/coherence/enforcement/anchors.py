@@ -11,6 +11,7 @@ from coherence.code.languages import language_of
 from coherence.code.model import Declaration
 from coherence.code.targets import Target
 from coherence.enforcement.classify import is_test_path
+from coherence.enforcement.extent import Extent
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
 from coherence.spec.model import Thing
@@ -29,47 +30,54 @@ class Unresolved(Struct, frozen=True):
 
 
 def resolve(
-    code: Codebase, thing: Thing, component: str, test_folders: frozenset[str]
+    code: Codebase, thing: Thing, component: str, test_folders: frozenset[str], extent: Extent
 ) -> Anchor | Unresolved:
+    """Only the project's own files are looked at. The anchor's path is the search's."""
+    component = extent.to_searched(component)
     if thing.kind == "prose":
         return Unresolved(f"{quoted(thing.text)} is not the name of any code. {_FORMS}")
     if thing.kind == "symbol":
-        found = _symbols(code, thing, component)
-    elif thing.kind == "module" and (files := _files(code, thing.path, component)):
+        found = _symbols(code, extent, thing, component)
+    elif thing.kind == "module" and (files := _files(code, extent, thing.path, component)):
         found = [Anchor(Target(path), _languages([path])) for path in files]
     else:
-        found = _packages(code, thing.path, component)
+        found = _packages(code, extent, thing.path, component)
     # Tests and other components are passed over only to tell namesakes apart.
+    found = [a for a in found if extent.owns(a.target.path)]
     found = [a for a in found if not is_test_path(a.target.path, test_folders)] or found
     found = [a for a in found if a.target.path.startswith(f"{component}/")] or found
     if len(found) == 1:
         return found[0]
     if not found:
-        return Unresolved(f"{quoted(thing.text)} was not found. {_hint(code, thing, component)}")
-    places = (" in ".join(filter(None, (a.target.name, a.target.path))) for a in found)
+        return Unresolved(
+            f"{quoted(thing.text)} was not found. {_hint(code, extent, thing, component)}"
+        )
+    places = (
+        " in ".join(filter(None, (a.target.name, extent.to_own(a.target.path)))) for a in found
+    )
     return Unresolved(
         f"{quoted(thing.text)} is ambiguous. Write one of: {one_line(', '.join(sorted(places)))}."
     )
 
 
-def _files(code: Codebase, path: str, component: str) -> list[str]:
+def _files(code: Codebase, extent: Extent, path: str, component: str) -> list[str]:
     """The exact path, from the root or the component, else each that ends with it."""
     tree = code.tree
-    for exact in _spellings(code, path, component):
+    for exact in _spellings(code, extent, path, component):
         if exact in tree.followed and language_of(exact):
             return [exact]
     return sorted(p for p in tree.followed if p.endswith(f"/{path}") and language_of(p))
 
 
-def _spellings(code: Codebase, path: str, component: str) -> list[str]:
+def _spellings(code: Codebase, extent: Extent, path: str, component: str) -> list[str]:
     root = code.tree.root
-    written = [os.path.normpath(f"{base}/{path}") for base in (".", component)]
+    written = [os.path.normpath(f"{base}/{path}") for base in (extent.home, component)]
     return [*written, *(os.path.relpath(os.path.realpath(root / p), root) for p in written)]
 
 
-def _packages(code: Codebase, path: str, component: str) -> list[Anchor]:
+def _packages(code: Codebase, extent: Extent, path: str, component: str) -> list[Anchor]:
     sources = [source for source in code.tree.followed if f"/{path}/" in f"/{source}"]
-    for exact in _spellings(code, path, component):
+    for exact in _spellings(code, extent, path, component):
         inside = [source for source in code.tree.followed if source.startswith(f"{exact}/")]
         if languages := _languages(inside):
             return [Anchor(Target(exact, is_package=True), languages)]
@@ -85,12 +93,17 @@ def _languages(paths: Iterable[str]) -> tuple[Language, ...]:
     return tuple(sorted(set(filter(None, map(language_of, paths))), key=lambda found: found.name))
 
 
-def _symbols(code: Codebase, thing: Thing, component: str) -> list[Anchor]:
+def _symbols(code: Codebase, extent: Extent, thing: Thing, component: str) -> list[Anchor]:
     word = thing.name.rpartition(".")[2]
     if thing.path:
-        paths = _files(code, thing.path, component)
+        paths = _files(code, extent, thing.path, component)
     else:
-        paths = [p for found in code.every_language() for p in found.corpus.files_with(word)]
+        paths = [
+            p
+            for found in code.every_language()
+            for p in found.corpus.files_with(word)
+            if extent.owns(p)
+        ]
     declared: dict[tuple[str, str], Declaration] = {}
     for path in paths:
         corpus = code.of_file(path).corpus
@@ -118,13 +131,14 @@ def _anchor(path: str, declared: Declaration) -> Anchor:
     return Anchor(target, _languages([path]), declared.hidden)
 
 
-def _hint(code: Codebase, thing: Thing, component: str) -> str:
+def _hint(code: Codebase, extent: Extent, thing: Thing, component: str) -> str:
     otherwise = "If it was renamed or moved, update the spec."
-    files = _files(code, thing.path, component) if thing.path else []
+    files = _files(code, extent, thing.path, component) if thing.path else []
     if thing.path and not files:
         name = os.path.basename(thing.path)
         nearby = [p for p in code.tree.followed if os.path.basename(p)[:2] == name[:2]]
-        return suggest(thing.path, nearby[:2000], otherwise)
+        own = [extent.to_own(path) for path in nearby if extent.owns(path)]
+        return suggest(thing.path, own[:2000], otherwise)
     if not thing.path:
         files = sorted(
             p for p in code.tree.followed if os.path.dirname(f"./{p}").endswith(component)

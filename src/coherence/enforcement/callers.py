@@ -27,19 +27,20 @@ def with_callers(project: Project, report: Report) -> Report:
 
 def _callers(project: Project, rule: Invariant, door: Thing) -> Callers:
     test_folders = project.config.test_folders
-    anchor = resolve(project.code, door, rule.component, test_folders)
+    anchor = resolve(project.code, door, rule.component, test_folders, project.extent)
     if isinstance(anchor, Unresolved):
         return Callers(rule.address, door.text, obstacle=anchor.reason)
+    path = project.extent.to_own(anchor.target.path)
     try:
         references = _outside(project, anchor)
     except UnavailableError as error:
-        return Callers(rule.address, door.text, anchor.target.path, obstacle=str(error))
+        return Callers(rule.address, door.text, path, obstacle=str(error))
     sites = {r: site_of(r, Standing.RELIANCE, "chokepoint", test_folders) for r in references}
     confirmed = dict.fromkeys(site for r, site in sites.items() if r.confirmed)
     possible = dict.fromkeys(site for site in sites.values() if site not in confirmed)
     obstacles = (unreadable_in(project.code.of(language).corpus) for language in anchor.languages)
     obstacle = next(filter(None, obstacles), "")
-    place = rule.address, door.text, anchor.target.path
+    place = rule.address, door.text, path
     return Callers(*place, tuple(confirmed), tuple(possible), obstacle)
 
 
@@ -49,4 +50,5 @@ def _outside(project: Project, anchor: Anchor) -> list[Reference]:
         # A search of its own, or every later edit would pay to keep these answers current.
         search = References(project.code.of(language).corpus)
         found += search.find([target], patient=True)[target]
-    return sorted(r for r in found if not target.holds(r.path, r.owner))
+    outside = sorted(r for r in found if not target.holds(r.path, r.owner))
+    return project.extent.own_references(outside)

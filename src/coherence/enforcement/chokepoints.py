@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from coherence.code.codebase import Codebase
+from coherence.code.codebase import Codebase, is_code
+from coherence.code.corpus import Changes
 from coherence.code.language import Language
 from coherence.code.languages import language_of
 from coherence.code.targets import Reference, Target
 from coherence.enforcement.anchors import Anchor, Unresolved, resolve
 from coherence.enforcement.classify import Rule, Standing
+from coherence.enforcement.extent import Extent
 from coherence.enforcement.grading import grade, unchecked, unreadable_in
 from coherence.enforcement.refutation import MISSING, REFUSED, Refutation, refute
 from coherence.enforcement.report import Line, Result
@@ -32,22 +34,23 @@ class _Plan(NamedTuple):
 
 
 class Chokepoints:
-    def __init__(self, code: Codebase, test_folders: frozenset[str]) -> None:
-        self._code, self._test_folders = code, test_folders
+    def __init__(self, code: Codebase, test_folders: frozenset[str], extent: Extent) -> None:
+        self._code, self._test_folders, self._extent = code, test_folders, extent
         self._anchors: dict[tuple[Thing, str], Anchor | Unresolved] = {}
         self._refutations: dict[tuple[Language, Rule], Refutation] = {}
         self._outdated: set[tuple[Language, Rule]] = set()
         self._results: dict[Invariant, tuple[object, Result]] = {}
 
-    def update(self, paths: Collection[str], appeared_or_vanished: Collection[str]) -> None:
-        changes = self._code.update(paths)
+    def update(
+        self, paths: Collection[str], appeared_or_vanished: Collection[str], changes: list[Changes]
+    ) -> None:
         words = {word for change in changes for word in change.words}
         if any(change.everything for change in changes):
             self._refutations.clear()
         for key, anchor in list(self._anchors.items()):
             thing = key[0]
             if isinstance(anchor, Unresolved):
-                is_doubtful = bool(paths)
+                is_doubtful = any(map(is_code, paths))
             else:
                 is_doubtful = anchor.target.path in paths or (
                     not thing.path and thing.name in words
@@ -82,21 +85,25 @@ class Chokepoints:
         """By invariant, the confirmed bypasses that these files would hold with this text."""
         plans = [plan for plan in self._plan(invariants) if isinstance(plan, _Plan)]
         lines: dict[str, dict[tuple[str, int], Line]] = defaultdict(dict)
+        searched = {self._extent.to_searched(path): text for path, text in texts.items()}
         for language, own in _by_language(plans).items():
-            staged = {p: t.encode() for p, t in texts.items() if language_of(p) is language}
+            staged = {p: t.encode() for p, t in searched.items() if language_of(p) is language}
             found = self._code.of(language).in_texts([p.rule.protected for p in own], staged)
             for invariant, _, rule in own:
-                for ref in found[rule.protected]:
-                    if ref.confirmed and rule.standing(ref) is Standing.BYPASS:
+                for ref in self._extent.own_references(found[rule.protected]):
+                    if (
+                        ref.confirmed
+                        and self._extent.own_rule(rule).standing(ref) is Standing.BYPASS
+                    ):
                         line = Line(ref.path, ref.line, ref.symbol, ref.text)
                         lines[invariant.address][ref.path, ref.line] = line
         return {address: list(found.values()) for address, found in lines.items()}
 
-    def keep_only(self, invariants: Collection[Invariant]) -> None:
+    def keep_only(self, invariants: Collection[Invariant]) -> set[Target]:
+        """Returns what they search for."""
         self._results = {i: kept for i, kept in self._results.items() if i in invariants}
         rules = [plan.rule for plan in self._plan(invariants) if isinstance(plan, _Plan)]
-        for references in self._code.loaded.values():
-            references.keep_only({thing for r in rules for thing in (r.protected, *r.doors)})
+        return {thing for rule in rules for thing in (rule.protected, *rule.doors)}
 
     def _plan(self, invariants: Collection[Invariant]) -> list[_Plan | Result]:
         forms = [invariant.chokepoint for invariant in invariants if invariant.chokepoint]
@@ -121,12 +128,13 @@ class Chokepoints:
         target = anchor.target
         if not target.name:
             target = replace(target, openings=tuple(d for d in doors if target.holds_file(d.path)))
-        return _Plan(invariant, anchor, Rule(target, tuple(doors), form.exempt, self._test_folders))
+        exempt = tuple(map(self._extent.to_searched, form.exempt))
+        return _Plan(invariant, anchor, Rule(target, tuple(doors), exempt, self._test_folders))
 
     def _anchor(self, thing: Thing, component: str) -> Anchor | Unresolved:
         if (thing, component) not in self._anchors:
             self._anchors[thing, component] = resolve(
-                self._code, thing, component, self._test_folders
+                self._code, thing, component, self._test_folders, self._extent
             )
         return self._anchors[thing, component]
 
@@ -184,12 +192,14 @@ class Chokepoints:
             result = grade(
                 invariant,
                 anchor,
-                rule,
-                _joined(references),
+                self._extent.own_rule(rule),
+                self._extent.own_references(_joined(references)),
                 refutation,
                 obstacle,
-                _joined(reliance),
+                self._extent.own_references(_joined(reliance)),
             )
+            if label := self._extent.label:
+                result = replace(result, entry=replace(result.entry, searched=label))
             self._results[invariant] = basis, result
         return self._results[invariant][1]
 

@@ -6,6 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from coherence.code.targets import Reference, Target
+from coherence.workspace.registry import is_within
 
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*\.py|[^/]*_test\.py|[^/]*\.(?:test|spec)\.[^/]*)$")
 
@@ -40,7 +41,7 @@ class Rule(Struct, frozen=True):
             return Standing.INSIDE
         if is_test_path(path, self.test_folders):
             return Standing.TEST
-        if any(folder == "." or path.startswith(f"{folder}/") for folder in self.exempt):
+        if not path.startswith("../") and any(is_within(path, folder) for folder in self.exempt):
             return Standing.EXEMPT
         return Standing.BYPASS
 

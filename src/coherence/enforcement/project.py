@@ -1,15 +1,18 @@
 """A project as it is on disk now: its config, specs and code. One thread uses it at a time."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TypeVar, cast
 
 from msgspec.structs import replace
 
-from coherence.code.codebase import Codebase, is_code
+from coherence.code.codebase import Codebase
+from coherence.code.targets import Target
 from coherence.enforcement.chokepoints import Chokepoints
+from coherence.enforcement.extent import Extent
 from coherence.enforcement.report import Report, Request, Result
+from coherence.enforcement.search import Search, Update, own_search
 from coherence.journal.runs import Instrument
 from coherence.journal.store import latest_entries
 from coherence.model.problems import Problem
@@ -19,21 +22,28 @@ from coherence.spec.select import select
 from coherence.spec.states import state_of
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.live_config import LiveConfig
-from coherence.workspace.tree import Tree
+from coherence.workspace.subtree import Subtree
 
 T = TypeVar("T")
-_GRAPH_STEP = 100  # Files per step of background work, so that a hook never waits long.
 
 
 class Project:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, shared: Search | None = None) -> None:
+        """An adopted folder of a registry is given the search that they all share."""
         self.root = root
         self._live_config = LiveConfig(root)
         self.config, self._config_problems = self._live_config.read()
-        self._watching = False
+        self._shared, self._watching = shared, False
         self._derived: dict[object, tuple[Callable[[str], bool], object]]
+        self._changed: set[str]
+        self._specs_are_current = self._files_came_or_went = self._was_checked = False
         self.specs = Specs((), ())
-        self._open()
+        self._join()
+
+    @property
+    def code(self) -> Codebase:
+        """Its paths are the search's. `extent` turns them into the project's."""
+        return self.search.code
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -45,16 +55,17 @@ class Project:
 
     @property
     def is_complete(self) -> bool:
-        return all(references.is_complete for references in self.code.loaded.values())
+        return self.search.is_complete
 
     def close(self) -> None:
-        self.code.close()
-        self.tree.close()
+        self.search.members.remove(self)
+        if not self._shared:
+            self.search.close()
 
     def watch(self) -> None:
         """For a process that stays: learn of changes from file events."""
         self._watching = True
-        self.tree.watch()
+        self.search.watch()
 
     def refresh_config(self) -> None:
         before = self.config
@@ -62,34 +73,36 @@ class Project:
         if self.config is before:
             return
         self._specs_are_current = False
-        shaping = [(c.ignore, c.python_environment, c.test_folders) for c in (before, self.config)]
+        shaping = [
+            (c.ignore, c.python_environment, c.test_folders, c.references, c.projects)
+            for c in (before, self.config)
+        ]
         if shaping[0] != shaping[1]:
             self.close()
-            self._open()
+            self._join()
 
     def refresh(self, thorough: bool = False) -> None:
         self.refresh_config()
-        try:
-            changed = self.tree.refresh(thorough)
-            came_or_went = [p for p in changed if (p in self._present) != (p in self.tree.followed)]
-            self._present ^= set(came_or_went)
-            self.chokepoints.update(set(filter(is_code, changed)), came_or_went)
-            for load, (is_input, _) in list(self._derived.items()):
-                if any(map(is_input, changed)):
-                    del self._derived[load]
-            # A `from:` folder is a problem until it exists, so any new file may mend one.
-            if came_or_went and (self.specs.problems or thorough):
-                self._specs_are_current = False
-            if not self._specs_are_current or any(path.endswith(SPEC_SUFFIX) for path in changed):
-                self.specs = load_specs(self.root, self.config, self.tree.files)
-                self._specs_are_current = True
-                self._derived.clear()
-                if self.code.loaded:
-                    self.chokepoints.keep_only(self.rules)
-        except BaseException:
-            self.close()  # A change was seen and only partly taken in.
-            self._open()
-            raise
+        self.search.refresh(thorough)
+        changed, self._changed = self._changed, set()
+        if isinstance(self.tree, Subtree):
+            changed = self.tree.refresh()
+        for load, (is_input, _) in list(self._derived.items()):
+            if any(map(is_input, changed)):
+                del self._derived[load]
+        # A `from:` folder is a problem until it exists, so any new file may mend one.
+        if self._files_came_or_went and (self.specs.problems or thorough):
+            self._specs_are_current = self._files_came_or_went = False
+        if any(path.endswith(SPEC_SUFFIX) for path in changed):
+            self._specs_are_current = False
+        if not self._specs_are_current:
+            files = () if self.config.projects else self.tree.files  # A registry has no rules.
+            self.specs = load_specs(self.root, self.config, files)
+            self._specs_are_current = True
+            self._derived.clear()
+            if self.code.loaded and self._was_checked:
+                self.search.drop_unused()
+            self._was_checked = True
 
     def derived(self, load: "Callable[[Project], T]", is_input: Callable[[str], bool]) -> T:
         """What `load` gives, kept until a refresh finds the specs or one of its inputs changed."""
@@ -123,34 +136,40 @@ class Project:
             tuple(invariant.address for invariant in chosen if not invariant.chokepoint),
         )
 
-    def expect_edit(self, path: str) -> None:
-        for references in self.code.loaded.values():
-            references.rehearse(path)
-
     def work_ahead(self) -> bool:
-        """Does one step of what a later hook would otherwise wait for. True while more remains."""
-        if not self._watching:
-            self.watch()
-            self.refresh()
-            return True
-        loaded = self.code.loaded.values()
-        if any(found.corpus.graph.read_some(_GRAPH_STEP) for found in loaded):
-            return True
-        if waiting := next((found for found in loaded if not found.is_complete), None):
-            waiting.catch_up_a_little()
-            self.check(patient=False)
-            return True
-        return False
+        self._watching = True
+        return self.search.work_ahead()
 
-    def _open(self) -> None:
-        self.tree = Tree(self.root, self.config.ignore)
-        if self._watching:
-            self.tree.watch()
-        self.code = Codebase(self.tree, self.config.python_environment)
-        self.chokepoints = Chokepoints(self.code, self.config.test_folders)
-        self._specs_are_current = False
-        self._present: set[str] = set()
+    def open(self) -> None:
+        self.extent = Extent(self.search.root, self.root, self.config)
+        self.tree = self.search.tree
+        if self.extent.home != ".":
+            self.tree = Subtree(self.tree, self.extent.home, self.config.ignore)
+        self.chokepoints = Chokepoints(self.code, self.config.test_folders, self.extent)
+        self._specs_are_current = self._files_came_or_went = self._was_checked = False
+        self._changed = set()
         self._derived = {}
+
+    def take_in(self, update: Update) -> None:
+        self.chokepoints.update(update.paths, update.came_or_went, update.changes)
+        self._files_came_or_went |= bool(update.came_or_went)
+        if isinstance(self.tree, Subtree):
+            self.tree.take_in(update.paths)
+        else:
+            self._changed |= update.paths
+
+    def targets(self) -> Iterable[Target]:
+        return self.chokepoints.keep_only(self.rules)
+
+    def catch_up(self) -> object:
+        return self.check(patient=False)
+
+    def _join(self) -> None:
+        self.search = self._shared or own_search(self.root, self.config)
+        self.search.members.append(self)
+        if self._watching:
+            self.search.watch()
+        self.open()
 
     def _servers_started(self) -> int:
         return sum(references.corpus.servers.started for references in self.code.loaded.values())

@@ -51,3 +51,4 @@ class Report(Struct, frozen=True):
 class Request(Struct, frozen=True):
     invariants: tuple[str, ...] = ()  # Names or addresses; none means all.
     with_callers: bool = False
+    folder: str = "."  # Which of a registry's projects.

@@ -55,6 +55,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel
     ungraded: bool = False  # An edit-time check, which does not grade the bullet's state.
     grade: str | None = None
     enforcer: str | None = None
+    searched: str | None = None  # For a project that is not its whole repository.
     origin: Origin | None = field(default=None, name="from")
     sites: tuple[Site, ...] | None = None
 

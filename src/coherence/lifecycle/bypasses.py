@@ -1,5 +1,6 @@
 """Chokepoints at each moment: note the state before a call, report after it, hold at a stop."""
 
+import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import groupby
@@ -27,6 +28,11 @@ def settle(context: Context, patient: bool) -> dict[str, Result]:
     results = context.project.check(patient)
     context.ledger.settle(results)
     return {result.address: result for result in results}
+
+
+def warm_up(event: Event, context: Context) -> list[Finding]:
+    settle(context, patient=True)
+    return []
 
 
 def before_tool(event: Event, context: Context) -> Iterator[Finding]:
@@ -99,9 +105,14 @@ def _refuse(write: Write, context: Context, results: dict[str, Result]) -> Itera
     project = context.project
     texts, touched = {}, set()
     for edit in write.edits:
-        path, origin = context.relative(edit.path), Path(edit.moved_from or edit.path)
-        touched |= {path, context.relative(str(origin))}
-        if path and language_of(path) and project.tree.would_hold(path):
+        origin = Path(edit.moved_from or edit.path)
+        path, before = (
+            os.path.relpath(os.path.realpath(p), project.root) for p in (edit.path, origin)
+        )
+        touched |= {path, before}
+        searched = project.extent.to_searched(path)
+        is_searched = not searched.startswith("../") and project.search.tree.would_hold(searched)
+        if language_of(path) and is_searched:
             present = origin.read_bytes().decode(errors="replace") if origin.is_file() else ""
             if (text := edit.propose(present)) is not None:
                 texts[path] = text

@@ -7,6 +7,7 @@ from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
 from coherence.enforcement.project import Project
+from coherence.lifecycle.calls import Call
 from coherence.lifecycle.ledger import Ledger
 from coherence.workspace.config import Config
 from coherence.workspace.live_config import LiveConfig
@@ -26,9 +27,12 @@ class Outcome(NamedTuple):
 class Context:
     """Each part is made on first use. Hold `lock` to use `project`, `ledger` or `outcome`."""
 
-    def __init__(self, root: Path, stays: bool = False) -> None:
+    def __init__(self, root: Path, stays: bool = False, outer: "Context | None" = None) -> None:
+        """`outer` is the registry's, for an adopted folder."""
         self.root = root
-        self.lock = RLock()
+        self.lock: RLock = outer.lock if outer else RLock()
+        self.outer_call: Call | None = None  # The registry's record of the call that has ended.
+        self._outer = outer
         self.outcome = Outcome(0)
         self._stays = stays
         self._config = LiveConfig(root)
@@ -42,6 +46,8 @@ class Context:
 
     @property
     def state(self) -> State:
+        if self._outer:
+            return self._outer.state
         with self._making:
             self._state = self._state or State(self.root)
             return self._state
@@ -51,13 +57,13 @@ class Context:
         from coherence.journal.index import Index
 
         with self._making:
-            self._index = self._index or Index(self.root, watch=self._stays)
+            self._index = self._index or Index(self.root, watch=self._stays and not self._outer)
         self._index.refresh()
         return self._index
 
     @cached_property
     def project(self) -> Project:
-        project = Project(self.root)
+        project = Project(self.root, self._outer.project.search if self._outer else None)
         if self._stays:
             project.watch()
         return project

@@ -46,7 +46,7 @@ class Ledger:
             if data_version != self._seen[0]:
                 self._settled = {}  # Another process has written.
             now = {result.address: result for result in results}
-            seen = data_version, project.tree.mark, project.is_complete
+            seen = data_version, project.search.tree.mark, project.is_complete
             if now == self._settled and seen == self._seen:
                 return
             known = {
@@ -66,7 +66,7 @@ class Ledger:
             searched = [r.address for r in results if r.is_resolved and project.is_complete]
             db.executemany(
                 "UPDATE rules SET mark = ? WHERE root = ? AND rule = ?",
-                [(project.tree.mark, self._root, address) for address in searched],
+                [(project.search.tree.mark, self._root, address) for address in searched],
             )
         self._settled, self._seen = now, seen
 
@@ -78,7 +78,7 @@ class Ledger:
 
     def credit(self, actor: str, paths: Iterable[str], since: float) -> None:
         """Notes that an actor wrote these files as they now are, and so owns what they caused."""
-        versions = [(self._root, self._project.tree.version(p), actor, time.time()) for p in paths]
+        versions = [(self._root, self._version(p), actor, time.time()) for p in paths]
         with self._state.transaction() as db:
             db.executemany("INSERT OR IGNORE INTO writes VALUES (?, ?, ?, ?)", versions)
             # Another actor's hook may have found them first.
@@ -122,8 +122,7 @@ class Ledger:
                 db.execute(f"SELECT {_COLUMNS} FROM breaches WHERE root = ? AND rule = ?", key),
             )
         )
-        tree = self._project.tree
-        changed = cache(lambda: set(filter(_bears_on_rules, tree.changed_since(mark))))
+        changed = cache(lambda: self._changed_since(mark))
         committed = cache(lambda path: committed_text(self._project.root, path))
 
         def cause_of(place: Line, kind: str) -> Collection[str]:
@@ -171,8 +170,7 @@ class Ledger:
         is_first_look: bool,
     ) -> str | None:
         """Returns its owner."""
-        version = self._project.tree.version
-        versions = list(map(version, cause)) if len(cause) <= _MOST_CAUSES else []
+        versions = list(map(self._version, cause)) if len(cause) <= _MOST_CAUSES else []
         owner = self._owner(db, versions)
         at = 0 if is_first_look and not cause and kind != UNCHECKED else time.time()
         found = place.file, place.line, place.symbol, place.text
@@ -181,6 +179,13 @@ class Ledger:
             (*key, kind, *found, json.dumps(versions), owner, at),
         )
         return owner
+
+    def _changed_since(self, mark: int) -> set[str]:
+        extent, changed = self._project.extent, self._project.search.tree.changed_since(mark)
+        return {extent.to_own(p) for p in changed if _bears_on_rules(p) and extent.covers(p)}
+
+    def _version(self, path: str) -> str:
+        return self._project.search.tree.version(self._project.extent.to_searched(path))
 
     def _owner(self, db: sqlite3.Connection, versions: list[str]) -> str | None:
         """The actor who wrote every one of these, if one did."""

@@ -48,3 +48,12 @@ TABLE = (
     Row(STOPS, "practices", practices.problems_left),
     Row(STOPS, "work", work.still_active),
 )
+
+# What an adopted folder does about an event elsewhere in its repository.
+FROM_OUTSIDE = (
+    Row(STARTS, "chokepoints", bypasses.warm_up),
+    Row(BEFORE, "chokepoints", bypasses.before_tool, MAY_WRITE),
+    Row(AFTER, None, writes.end, MAY_WRITE),
+    Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
+    Row(STOPS, "chokepoints", bypasses.at_stop),
+)

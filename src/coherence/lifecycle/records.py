@@ -57,16 +57,16 @@ def how_to_record(event: Event, context: Context) -> Iterator[Finding]:
 
 def join_feed(event: Event, context: Context) -> list[Finding]:
     """An actor that resumes keeps its place, and hears what it missed."""
-    _cursor(event.actor.id, context, context.journal.position())
+    _cursor(_reader(event, context), context, context.journal.position())
     return []
 
 
 def feed(event: Event, context: Context) -> Iterator[Finding]:
-    actor, journal = event.actor.id, context.journal
+    actor, journal = _reader(event, context), context.journal
     end = journal.position()
     if (since := _cursor(actor, context, end)) == end:
         return
-    news = journal.arrived_after(since, not_by=actor, limit=_FEED_LINES)
+    news = journal.arrived_after(since, not_by=event.actor.id, limit=_FEED_LINES)
     advance = partial(_advance, actor, news.position)
     if not news.records:
         with context.state.transaction() as db:
@@ -112,6 +112,11 @@ def _line(record: Record) -> str:
     flag = " ESCALATION, for a person:" if isinstance(record, Escalation) else ""
     who = f"{record.glyph} {one_line(record.id, 40)} {one_line(record.agent, 40)}"
     return f"{who}{flag} {quoted(subject(record), 120)}"
+
+
+def _reader(event: Event, context: Context) -> str:
+    """Each project and worktree has an index of its own, and so its own positions."""
+    return f"{event.actor.id} {context.root}"
 
 
 def _cursor(actor: str, context: Context, otherwise: str) -> str:

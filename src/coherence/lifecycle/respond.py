@@ -1,14 +1,18 @@
 """Hears each feature that has a row for an event, and gives the one reply."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import ExitStack
 
+from msgspec.structs import replace
+
 from coherence.lifecycle.context import Context
-from coherence.lifecycle.moments import TABLE, Row
+from coherence.lifecycle.moments import FROM_OUTSIDE, TABLE, Row
 from coherence.lifecycle.overrides import with_project_text
 from coherence.lifecycle.pause import paused_until
 from coherence.lifecycle.reply import compose
 from coherence.lifecycle.timings import with_timing
+from coherence.lifecycle.visits import Projects, Visit
 from coherence.model.events import Event
 from coherence.model.findings import Finding, Force, Reply
 from coherence.model.problems import CoherenceError
@@ -17,24 +21,51 @@ from coherence.model.quoting import one_line
 DOCTOR_SESSION = "coherence-doctor"
 
 
-def respond(event: Event, context: Context, started: float) -> Reply:
+def respond(event: Event, projects: Projects, started: float) -> Reply:
     """`started` is when the hook's process did, on the monotonic clock."""
-    is_doctor = event.actor.session == DOCTOR_SESSION
-    if paused_until(context.state) and not is_doctor:
+    top, is_doctor = projects.top, event.actor.session == DOCTOR_SESSION
+    if paused_until(top.state) and not is_doctor:
         return Reply()
+    if projects.is_registry:
+        with top.lock:
+            findings = projects.introduction(event)
+            findings += [f for visit in projects.visits(event) for f in _headed(visit)]
+    else:
+        findings = _visit(Visit(top, event))
+    reply = compose(event, findings, top.state)
+    return reply if is_doctor else with_timing(reply, event, top, started)
+
+
+def _visit(visit: Visit) -> list[Finding]:
+    context, event = visit.context, visit.event
     findings: list[Finding] = []
     failures: list[Finding] = []
     with ExitStack() as locks:
-        for row in TABLE:
+        for row in FROM_OUTSIDE if visit.from_outside else TABLE:
             if event.moment in row.moments and isinstance(event.action, row.actions):
                 if not row.is_light:
                     locks.enter_context(context.lock)
                 findings += _hear(row, event, context, failures)
-    if is_doctor:
-        return compose(event, [*findings, *failures], context.state)
-    findings = with_project_text(event, context.root, findings)
-    reply = compose(event, [*findings, *failures], context.state)
-    return with_timing(reply, event, context, started)
+    if not visit.from_outside and event.actor.session != DOCTOR_SESSION:
+        findings = with_project_text(event, context.root, findings)
+    return [*findings, *failures]
+
+
+def _headed(visit: Visit) -> list[Finding]:
+    """An adopted folder speaks in its own paths, so each finding says which folder that is."""
+    findings, folder = _visit(visit), one_line(visit.folder)
+    if visit.once:
+        heading = f"This is {folder}. The paths below start there; run `coherence` there too."
+        return [*findings[:1], Finding(heading, once=visit.once, essential=True), *findings[1:]]
+
+    def headed(finding: Finding) -> Finding:
+        def text(keys: Sequence[str]) -> str:
+            said = finding.text(keys) if callable(finding.text) else finding.text
+            return said and f"In {folder}: {said}"
+
+        return replace(finding, text=text)
+
+    return list(map(headed, findings))
 
 
 def _hear(row: Row, event: Event, context: Context, failures: list[Finding]) -> list[Finding]:

@@ -39,7 +39,7 @@ def still_active(event: Event, context: Context) -> Iterator[Finding]:
         if order.owner == event.actor.id:
             yield Finding(
                 f"The work order {order.id} {quoted(order.objective, 120)} is still active. Once "
-                f'{quoted(order.success, 120)}: coherence work close {order.id} --because "<result>"',
+                f'{quoted(order.success, 120)}: coherence work close {order.id} --because "<how>"',
                 once=(f"active {order.id}",),
             )
 

@@ -1,5 +1,6 @@
 """What each tool call wrote. Every feature that asks gets the same answer."""
 
+import os
 import time
 from collections.abc import Iterable
 
@@ -12,25 +13,28 @@ from coherence.model.findings import Finding
 def begin(event: Event, context: Context) -> Iterable[Finding]:
     """Whatever has changed up to now is not this call's doing."""
     context.project.refresh()
-    open_call(context.state, context.root, event, context.project.tree.mark)
+    open_call(context.state, context.root, event, context.project.search.tree.mark)
     return ()
 
 
 def end(event: Event, context: Context) -> Iterable[Finding]:
     """Sets `context.outcome` for the rows that follow."""
     context.outcome = Outcome(time.time())
-    call = close_call(context.state, context.root, event) or Call(
+    call = close_call(context.state, context.root, event) or context.outer_call
+    call = call or Call(
         0 if isinstance(event.action, Write) else context.ledger.mark(), time.time()
     )
     context.project.refresh()
-    tree, action = context.project.tree, event.action
+    tree, extent, action = context.project.search.tree, context.project.extent, event.action
     changed = [*tree.changed_since(call.mark), *tree.deleted_since(call.mark)]
     own: list[str] = []
     if isinstance(action, Shell):
-        own = named_by(action.command, event.cwd, context.root, changed)
+        own = named_by(action.command, event.cwd, tree.root, changed)
     elif isinstance(action, Write):
-        edited = {context.relative(p) for e in action.edits for p in (e.path, e.moved_from) if p}
-        own = [path for path in changed if path in edited]
-    context.outcome = Outcome(call.at, tuple(sorted(own)))
-    context.ledger.credit(event.actor.id, (p for p in own if p in tree.followed), call.at)
+        edited = {os.path.realpath(p) for e in action.edits for p in (e.path, e.moved_from) if p}
+        own = [path for path in changed if f"{tree.root}/{path}" in edited]
+    written = sorted(extent.to_own(path) for path in own if extent.owns(path))
+    context.outcome = Outcome(call.at, tuple(written))
+    present = (extent.to_own(path) for path in own if path in tree.followed)
+    context.ledger.credit(event.actor.id, present, call.at)
     return ()

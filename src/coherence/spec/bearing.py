@@ -6,11 +6,7 @@ from collections.abc import Iterable, Iterator
 from coherence.journal.runs import Entry
 from coherence.spec.model import Component, Invariant, Specs, Thing
 from coherence.spec.states import Latest
-
-
-def is_within(path: str, folder: str) -> bool:
-    """Both are from the root, which is "."."""
-    return folder in (".", path) or path.startswith(f"{folder}/")
+from coherence.workspace.registry import is_within
 
 
 def component_of(components: Iterable[Component], path: str) -> Component | None:

@@ -1,13 +1,17 @@
 """The project's settings, as `coherence.config.json` declares them."""
 
+import posixpath
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
 from coherence.model.spelling import suggest
+from coherence.workspace.registry import sort_out, top_of
 from coherence.workspace.root import CONFIG_NAME
 from coherence.workspace.settings_file import SettingsFile
 
@@ -22,8 +26,15 @@ _KEYS_WITHOUT_EFFECT = frozenset(
     {
         *("lexicon", "wellKnown", "lexiconSources", "interfaceBudget"),
         *("test", "testMatch", "testSkip", "testJson", "testFilterForm", "tests"),
-        *("references", "projects", "peers", "plugins", "languages"),
+        *("peers", "plugins", "languages"),
     }
+)
+
+
+_NEVER_INHERITED = frozenset({"name", "entry_dir", "lexicon", "projects", "plugins"})
+# Setting one of these in an adopted folder replaces them all.
+_TEST_GROUP = frozenset(
+    {"test", "test_match", "test_skip", "test_json", "test_filter_form", "tests", "cwd"}
 )
 
 
@@ -53,6 +64,9 @@ class TestKeys(Struct, frozen=True, kw_only=True, rename="camel"):
     cwd: str | None = None
 
 
+Keys = TypeVar("Keys", bound=TestKeys)
+
+
 class TestSetup(TestKeys, frozen=True, kw_only=True):
     files: OneOrMore = ()
 
@@ -67,7 +81,7 @@ class Config(TestKeys, frozen=True, kw_only=True):
     python_environment: Name | None = None
     features: Features = field(default_factory=Features)
     tests: tuple[TestSetup, ...] = ()
-    references: Literal["project", "repository"] | tuple[Name, ...] = "project"
+    references: Literal["project", "repository"] | tuple[Name, ...] = "repository"
     lexicon: Name = "lexicon.json"
     well_known: tuple[Name, ...] = ()
     interface_budget: InterfaceBudget = field(default_factory=InterfaceBudget)
@@ -109,7 +123,46 @@ def load_config(root: Path) -> tuple[Config, list[Problem]]:
     _check_language(file, config, config, ())
     for index, setup in enumerate(config.tests):
         _check_language(file, config, setup, ("tests", index))
+    if (top := top_of(root)) == root:
+        config = replace(config, projects=tuple(_usable_projects(file, root, config)))
+    else:
+        if config.projects:
+            fix = "Move `projects` to the config at the top of the repository."
+            file.report(("projects",), "Only the top config can list projects.", fix)
+        registry, folder = load_config(top)[0], root.relative_to(top).as_posix()
+        config = replace(config, projects=())
+        if folder in registry.projects:
+            config = inherited(registry, config, file.keys(), folder)
     return config, sorted(file.problems)
+
+
+def inherited(registry: Config, own: Config, keys_set: Collection[str], folder: str) -> Config:
+    """An adopted folder's settings. `keys_set` are those in its own file, in lower case."""
+    names = {name for name in Config.__struct_fields__ if name.replace("_", "") in keys_set}
+    if names & _TEST_GROUP:
+        names |= _TEST_GROUP
+    else:
+        back = posixpath.relpath(".", folder)
+
+        def rebased(keys: Keys) -> Keys:
+            return replace(keys, cwd=keys.cwd and posixpath.join(back, keys.cwd))
+
+        registry = replace(rebased(registry), tests=tuple(map(rebased, registry.tests)))
+    merged = replace(registry, **{name: getattr(own, name) for name in names | _NEVER_INHERITED})
+    paths = [entry.removeprefix("./").lstrip("/") for entry in registry.ignore]
+    ignore = [entry for entry in registry.ignore if "/" not in entry.rstrip("/")]
+    ignore += [p.removeprefix(folder) for p in paths if p.rstrip("/").startswith(f"{folder}/")]
+    return replace(
+        merged, ignore=(*ignore, *own.ignore), well_known=(*registry.well_known, *own.well_known)
+    )
+
+
+def _usable_projects(file: SettingsFile, top: Path, config: Config) -> Iterator[str]:
+    for index, (folder, fault) in enumerate(sort_out(top, config.projects)):
+        if fault:
+            file.report(("projects", index), fault, "Correct the entry, or take it out.")
+        else:
+            yield folder
 
 
 def config_problem(root: Path, key: tuple[str | int, ...], message: str, fix: str) -> Problem:

@@ -31,3 +31,16 @@ def marked_root(folder: str) -> str | None:
 
 def find_root(folder: str) -> str:
     return marked_root(folder) or worktree_top(folder) or os.path.realpath(folder)
+
+
+def served_from(folder: str) -> str:
+    """Whose daemon to ask: that of a registry, which serves all that it lists, or the root's."""
+    top = worktree_top(folder)
+    try:
+        with open(f"{top}/{CONFIG_NAME}", "rb") as config:
+            # Parsing would cost every hook an import. The daemon sends a wrong guess on.
+            if top and b'"projects"' in config.read().lower():
+                return top
+    except OSError:
+        pass
+    return find_root(folder)

@@ -45,6 +45,10 @@ class SettingsFile:
     def report(self, key: Key, message: str, fix: str) -> None:
         self.problems.append(Problem(self._name, self.line_of(key), message, fix))
 
+    def keys(self) -> set[str]:
+        """Those at the top level, in lower case."""
+        return {str(key[0]) for key in self._lines}
+
     def line_of(self, key: Key) -> int:
         return self._lines.get(_folded(key), 1)
 

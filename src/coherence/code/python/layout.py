@@ -38,7 +38,7 @@ def _is_importable(dotted: str) -> bool:
 class PythonLayout:
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
-        self._roots = SourceRoots(setting.files)
+        self._roots = SourceRoots(setting.files, setting.homes)
         self._top = Path(worktree_top(str(setting.root)) or setting.root)
         self._homes = (setting.root, self._top, in_main_checkout(setting.root))
         self._keys: dict[str, frozenset[str]] = {}
@@ -139,6 +139,8 @@ class PythonLayout:
         """The project's own, else its main checkout's, else the one that is active."""
         named = self._setting.python_environment
         names = [named] if named else [f"{scope or '.'}/.venv", ".venv", "venv", "env"]
+        if not named:
+            names += [f"{folder}/.venv" for folder in self._setting.homes]
         candidates = [home / name for home in self._homes for name in names]
         if not named:
             active = (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX"))

@@ -20,9 +20,9 @@ def folders_above(path: str) -> list[str]:
 
 
 class SourceRoots:
-    def __init__(self, files: Collection[str]) -> None:
+    def __init__(self, files: Collection[str], homes: Collection[str] = ()) -> None:
         self.packages: set[str] = set()
-        members = {""}
+        members = {"", *homes}
         modules: dict[str, set[str]] = defaultdict(set)
         for path in files:
             folder, _, name = path.rpartition("/")

@@ -1,0 +1,31 @@
+"""Adds a folder to the registry."""
+
+from pathlib import Path
+
+from coherence.hosts.splice import JsonText
+from coherence.model.problems import InputError
+from coherence.workspace.atomic import replace_file
+from coherence.workspace.config import load_config
+from coherence.workspace.registry import tidy, why_not_adoptable
+from coherence.workspace.root import CONFIG_NAME
+
+
+def adopt_folder(top: Path, folder: str) -> str:
+    """The rest of the config stays byte for byte. Returns the folder as it is listed."""
+    config, problems = load_config(top)
+    if problems:
+        raise InputError(f"Nothing was adopted. Mend this first:\n{problems[0]}")
+    if fault := why_not_adoptable(top, folder := tidy(folder), config.projects):
+        raise InputError(f"{fault} Nothing was adopted.")
+    path = top / CONFIG_NAME
+    text = path.read_bytes().decode() if path.exists() else ""
+    document = JsonText(text if text.strip("\ufeff \t\r\n") else '{\n  "projects": []\n}\n')
+    key = next((key for key in document.value() if key.strip().lower() == "projects"), None)
+    if key is None:
+        raise InputError(
+            f"{CONFIG_NAME} makes the whole repository one project. To adopt folders one by one "
+            'instead, add "projects": [] to it.'
+        )
+    document.append((key,), folder)
+    replace_file(path, document.text.encode())
+    return folder
