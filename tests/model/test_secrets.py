@@ -110,7 +110,7 @@ def test_nearly_all_random_assigned_values_are_found():
         "https://shop.io:8443/@scope/name",
         "password = os.environ['SHOP_DATABASE_PASSWORD']",
         "token = getAccessTokenV2ForUser(account)",
-        "apiKey: HttpApiSecurity.apiKey",
+        "credential: HttpApiSecurity.HttpApiSecurity.Type",
         'TOKEN_URL = "https://shop.io/oauth2/v4/token"',
         "api_key: <your-api-key-here>",
         "token: ${{ secrets.GITHUB_TOKEN }}",

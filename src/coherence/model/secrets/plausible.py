@@ -11,6 +11,7 @@ _STAND_INS = (
 _TEMPLATE = r"^[$%@]\(?\w+\)?[s%]?$|\$[({]|\{\w*\}|\{\{|^[<\[{].*[>\]}]$|^[*.x…]+$|^\[masked"
 _STAND_IN_PASSWORD = r"(?i)pass|pwd|^pw$|secret|token|key$|^(?:test|foo|bar|baz|guest|admin|root)"
 _NOBODYS_HOST = r"(?i)^(?:localhost|127\.[\d.]+|[\w-]+|.*\.(?:test|invalid|local))$|example"
+_DOTTED_NAME = r"[A-Za-z_]+(?:\.[A-Za-z_]+)+"
 _UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _COMMIT = r"(?i:token)\W.{0,40}\b[\da-f]{40}$"  # Under `api_key`, forty hex digits are a key.
 _PLACE_OR_HASH = r"\w+://|[~.]*/[a-z.]+/|\$\w+\$|\w*(?:sha\d+|md5|crypt|argon2)[$:-]"
@@ -57,6 +58,7 @@ def is_assigned_secret(match: re.Match[str]) -> bool:
         and not re.search(_ABOUT, match["tail"])
         and not re.search(_NOT_CREDENTIAL, before)
         and not re.search(_TEMPLATE, value)
+        and not re.fullmatch(_DOTTED_NAME, value)
         and not re.search(_UUID, value)
         and not re.match(_COMMIT, match[0])
         and not re.match(_PLACE_OR_HASH, value)
