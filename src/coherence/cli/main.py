@@ -13,6 +13,7 @@ from coherence.model.problems import CoherenceError, InputError
 COMMANDS = {
     "status": "status:status",
     "run": "run:run",
+    "baseline": "baseline:baseline",
     "query": "query:query",
     "spec": "spec:spec",
     "scaffold": "scaffold:scaffold",

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from coherence.cli.run_output import label
 from coherence.daemon.calls import request_run
-from coherence.journal.runs import Entry, Verdict
+from coherence.journal.runs import FROZEN, Entry, Verdict
 from coherence.journal.store import Key, read_history
-from coherence.model.quoting import counted, one_line
+from coherence.model.quoting import counted, frozen_count, one_line
 from coherence.spec.load import load_specs
 from coherence.spec.model import Invariant, Specs
 from coherence.spec.status import Status, status_of
@@ -47,8 +47,9 @@ def check_now(root: Path, invariants: Sequence[Invariant], with_callers: bool = 
 
 
 def headline(status: Status) -> str:
-    verdict = label(status.verdict) if status.verdict else f"{'-':<7}"
+    verdict = label(status.verdict, status.frozen) if status.verdict else f"{'-':<7}"
     notes = [f"{status.state}, lacks {', '.join(status.lacks)}"] if status.lacks else []
+    notes += [frozen_count(status.frozen)] if status.frozen else []
     notes += [f"test recorded {one_line(c.recorded_at)}" for c in status.checks if c.recorded_at]
     return f"{verdict}  {one_line(status.address)}" + (f" ({'; '.join(notes)})" if notes else "")
 
@@ -76,10 +77,11 @@ def rule(status: Status) -> Iterator[str]:
 
 
 def tally(statuses: Collection[Status]) -> str:
-    verdicts = Counter(status.verdict for status in statuses)
+    verdicts = Counter(FROZEN if s.frozen and not s.is_amiss else s.verdict for s in statuses)
     words = {
         Verdict.FAIL: "broken",
         Verdict.NOT_RUN: "not run",
+        FROZEN: "frozen",
         Verdict.PASS: "verified",
         None: "not enforced",
     }

@@ -68,7 +68,7 @@ def run(
         # The stamp takes a `git status`, which can run beside the check.
         is_stamped = as_json or not no_record
         made = is_stamped and pool.submit(_stamp, folder, session, agent, work)
-        report = _check(folder, names, use_daemon=not no_server)
+        report = check_fetching(folder, names, use_daemon=not no_server)
     if made:
         record = Run(
             **made.result(),
@@ -84,6 +84,10 @@ def run(
         print_report(report)
     if report.results and not no_record:
         append_run(folder, record)
+    if report.shrunk and not no_record:
+        from coherence.cli.baseline import shrink
+
+        shrink(folder, report, session, agent, work)
     holds = all(result.entry.verdict is Verdict.PASS for result in report.results)
     sys.exit(0 if holds and not report.problems else 1)
 
@@ -97,7 +101,7 @@ def _stamp(root: Path, session: str | None, agent: str | None, work: str | None)
         return asdict(stamp(root, writer.session, writer.agent)) | writer.binding()._asdict()
 
 
-def _check(root: Path, names: tuple[str, ...], use_daemon: bool) -> Report:
+def check_fetching(root: Path, names: tuple[str, ...], use_daemon: bool) -> Report:
     report = request_run(root, names, use_daemon)
     if all(result.entry.reason != toolchain.MISSING for result in report.results):
         return report

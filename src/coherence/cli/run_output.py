@@ -1,19 +1,21 @@
 """A run's report, for a person at a terminal."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 
 import click
 
 from coherence.enforcement.report import Line, Report, Result
-from coherence.journal.runs import Verdict
-from coherence.model.quoting import counted, one_line
+from coherence.journal.runs import FROZEN, Verdict
+from coherence.model.quoting import counted, frozen_count, one_line
 
 _COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red", Verdict.NOT_RUN: "yellow"}
 _SHOWN = 10  # Of sites that do not fail the check.
 
 
-def label(verdict: Verdict) -> str:
+def label(verdict: Verdict, frozen: Sized | None = None) -> str:
+    if frozen and verdict is Verdict.PASS:
+        return click.style(f"{FROZEN:<7}", fg="cyan", bold=True)
     return click.style(f"{verdict.value:<7}", fg=_COLOURS[verdict], bold=True)
 
 
@@ -26,11 +28,11 @@ def print_report(report: Report) -> None:
 
 def _describe(result: Result) -> Iterator[str]:
     entry = result.entry
-    notes = ", ".join(
-        filter(None, (entry.grade, entry.state if entry.state == "requirement" else ""))
-    )
+    grade = [entry.grade] * (entry.grade != FROZEN) + [frozen_count(entry.frozen or ())]
+    notes = ", ".join(filter(None, (*grade, entry.state if entry.state == "requirement" else "")))
     notes += f"; searched {one_line(entry.searched)}" if entry.searched else ""
-    yield f"{label(entry.verdict)}  {one_line(result.address)}" + (f" ({notes})" if notes else "")
+    heading = f"{label(entry.verdict, entry.frozen)}  {one_line(result.address)}"
+    yield heading + (f" ({notes})" if notes else "")
     if not result.bypasses and entry.verdict is not Verdict.PASS:
         yield f"  {one_line(result.file)}:{result.line}: {one_line(entry.reason, 600)}"
     if result.bypasses:
@@ -65,12 +67,15 @@ def _site(line: Line, what: str) -> Iterator[str]:
 
 
 def _summary(report: Report) -> str:
-    verdicts = Counter(result.entry.verdict for result in report.results)
+    verdicts = Counter(
+        FROZEN if r.entry.grade == FROZEN else r.entry.verdict for r in report.results
+    )
     parts = [
         f"{verdicts[verdict]} {words}"
         for verdict, words in (
             (Verdict.FAIL, "broken"),
             (Verdict.NOT_RUN, "not run"),
+            (FROZEN, "frozen"),
             (Verdict.PASS, "verified"),
         )
         if verdicts[verdict]

@@ -35,7 +35,8 @@ def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
             }
         )
         if not as_json:
-            verdict = label(records[0].entry.verdict if records else Verdict.NOT_RUN)
+            first = records[0].entry if records else None
+            verdict = label(first.verdict, first.frozen) if first else label(Verdict.NOT_RUN)
             standing = f"{state}, lacks {', '.join(owed)}" if owed else state
             click.echo(f"{verdict}  {one_line(invariant.address)} ({standing})")
             for record in records:

@@ -36,6 +36,7 @@ class Examination:
         self._judge = Judge(answers, target, names, source, offer)
         self._bound: set[tuple[Binding, Ruling]] = set()
         self._references: dict[tuple[int, str, str], Reference] = {}
+        self._offsets: dict[tuple[int, str, str], set[int]] = {}
         self.findings = Findings(offer, [], set(), set(), self._judge.relied_on)
 
     def steps(self) -> Generator[None, None, None]:
@@ -148,6 +149,8 @@ class Examination:
     def _note(self, mention: Mention, confirmed: bool) -> None:
         form = "re-export" if mention.form == "export" else mention.form
         key = mention.line, form, mention.owner
+        if confirmed:
+            self._offsets.setdefault(key, set()).add(mention.offset)
         if confirmed or key not in self._references:
             self._references[key] = Reference(
                 path=self._source.path,
@@ -159,6 +162,7 @@ class Examination:
                 confirmed=confirmed,
                 receiver=mention.receiver,
                 text=self._source.line(mention.line),
+                uses=len(self._offsets.get(key, ())) or 1,
             )
 
     def _bind(self, binding: Binding, ruling: Ruling) -> Iterator[Mention]:

@@ -38,6 +38,7 @@ class Reference(Struct, frozen=True, order=True):
     confirmed: bool  # Otherwise only possible.
     receiver: str
     text: str  # The line.
+    uses: int = 1  # How many confirmed mentions on the line it stands for.
 
 
 class Export(NamedTuple):

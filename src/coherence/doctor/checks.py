@@ -10,7 +10,7 @@ from coherence.daemon.calls import request_run
 from coherence.doctor.symptoms import Symptom
 from coherence.enforcement.report import Result
 from coherence.journal.runs import Verdict
-from coherence.model.quoting import counted, one_line, quoted
+from coherence.model.quoting import counted, frozen_count, one_line, quoted
 from coherence.practices.review import review_project
 from coherence.workspace.config import load_config
 from coherence.workspace.root import CONFIG_NAME
@@ -37,6 +37,10 @@ def _examine_rules(root: Path) -> Iterator[Symptom]:
     yield from (_fault(r) for r in report.results if r.entry.verdict is not Verdict.PASS)
     if passed := sum(result.entry.verdict is Verdict.PASS for result in report.results):
         yield Symptom("project", "ok", f"{counted(passed, 'check')} ran and passed.")
+    for result in (result for result in report.results if result.frozen):
+        yield Symptom(
+            "project", "ok", f"{quoted(result.entry.name)} has {frozen_count(result.frozen)}."
+        )
     if not report.results:
         fix = "declare one with `coherence scaffold invariant`."
         yield Symptom("project", "warning", "No chokepoint is declared, so none is checked.", fix)

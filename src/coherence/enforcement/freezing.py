@@ -13,7 +13,7 @@ from coherence.enforcement.report import Line, Result
 from coherence.journal.runs import FROZEN, Place, Verdict
 from coherence.journal.shards import list_shards
 from coherence.journal.sources import STORES
-from coherence.model.quoting import counted
+from coherence.model.quoting import counted, frozen_count
 from coherence.spec.model import Invariant
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def with_baseline(result: Result, baseline: Frozen) -> Result:
         bypasses=tuple(p for p in result.entry.bypasses if (p.file, p.line) in is_new),
         frozen=tuple(Place(line.file, line.line, line.symbol) for line in frozen),
     )
-    count = counted(len(frozen), "frozen bypass", "frozen bypasses")
+    count = frozen_count(frozen)
     if new:
         entry = replace(entry, reason=f"{counted(len(new), 'bypass', 'bypasses')}, beside {count}")
     elif result.doubt:

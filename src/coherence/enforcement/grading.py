@@ -59,7 +59,11 @@ def grade(
         sites=sites,
     )
     exempt = _lines(groups[True, Standing.EXEMPT])
-    return _result(invariant, entry, bypasses=bypasses, possible=possible, exempt=exempt)
+    otherwise, _, _, why = _verdict(anchor, 0, refutation, obstacle)
+    doubt = why if otherwise is Verdict.NOT_RUN else ""
+    return _result(
+        invariant, entry, bypasses=bypasses, possible=possible, exempt=exempt, doubt=doubt
+    )
 
 
 def _verdict(
@@ -107,7 +111,11 @@ def _sites(rule: Rule, references: list[Reference], reliance: list[Reference]) -
 def _lines(references: Iterable[Reference], without: Iterable[Line] = ()) -> tuple[Line, ...]:
     """One per line of code."""
     taken = {(line.file, line.line) for line in without}
-    lines = {(r.path, r.line): Line(r.path, r.line, r.symbol, r.text) for r in references}
+    lines: dict[tuple[str, int], Line] = {}
+    uses: dict[tuple[str, int], tuple[str, ...]] = defaultdict(tuple)
+    for r in references:
+        uses[place := (r.path, r.line)] += (r.symbol,) * r.uses
+        lines[place] = Line(*place, r.symbol, r.text, uses[place] if uses[place][1:] else ())
     return tuple(lines[place] for place in sorted(lines.keys() - taken))
 
 

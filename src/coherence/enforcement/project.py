@@ -9,8 +9,11 @@ from msgspec.structs import replace
 
 from coherence.code.codebase import Codebase
 from coherence.code.targets import Target
+from coherence.enforcement.baseline import Freeze, Frozen
 from coherence.enforcement.chokepoints import Chokepoints
 from coherence.enforcement.extent import Extent
+from coherence.enforcement.freezing import Baselines
+from coherence.enforcement.ratchet import shrunk
 from coherence.enforcement.report import Report, Request, Result
 from coherence.enforcement.search import Search, Update, own_search
 from coherence.journal.runs import Instrument
@@ -38,6 +41,7 @@ class Project:
         self._changed: set[str]
         self._specs_are_current = self._files_came_or_went = self._was_checked = False
         self.specs = Specs((), ())
+        self._baselines = Baselines(root)
         self._join()
 
     @property
@@ -57,7 +61,12 @@ class Project:
     def is_complete(self) -> bool:
         return self.search.is_complete
 
+    @property
+    def frozen(self) -> dict[str, Frozen]:
+        return self._baselines.of(self.rules, self._watching)
+
     def close(self) -> None:
+        self._baselines.close()
         self.search.members.remove(self)
         if not self._shared:
             self.search.close()
@@ -112,7 +121,16 @@ class Project:
 
     def check(self, patient: bool) -> list[Result]:
         self.refresh(thorough=patient)
-        return self.chokepoints.check(self.rules, patient)
+        results = self.chokepoints.check(self.rules, patient)
+        return self._baselines.apply(results, self.rules, self._watching)
+
+    def shrunk(self, results: Iterable[Result]) -> tuple[Freeze, ...]:
+        def is_unsearched(file: str) -> bool:
+            path = self.extent.to_searched(file)
+            is_searched = path in self.search.tree.followed and self.extent.covers(path)
+            return not is_searched and (self.root / file).exists()
+
+        return tuple(shrunk(results, self.rules, self.frozen, is_unsearched))
 
     def run(self, request: Request) -> Report:
         started, servers = time.monotonic(), self._servers_started()
@@ -120,6 +138,7 @@ class Project:
         chosen = select(self.specs.invariants, request.invariants)
         rules = [invariant for invariant in chosen if invariant.chokepoint]
         results = self.chokepoints.check(rules, patient=True, reliance=True)
+        results = self._baselines.apply(results, self.rules, self._watching)
         share = round((time.monotonic() - started) * 1000 / max(len(rules), 1), 1)
         # The other form of a bullet that has two counts toward its state.
         latest = latest_entries(self.root) if any(rule.via for rule in rules) else {}
@@ -134,6 +153,7 @@ class Project:
             self.problems,
             instrument(graded, is_warm=self._servers_started() == servers),
             tuple(invariant.address for invariant in chosen if not invariant.chokepoint),
+            shrunk=self.shrunk(results),
         )
 
     def work_ahead(self) -> bool:

@@ -1,14 +1,17 @@
 """Takes fixed bypasses out of the baseline, so that they cannot come back."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from coherence.enforcement.baseline import BYPASSES, Freeze, Frozen
 from coherence.enforcement.freezing import freeze, still_needed
 from coherence.enforcement.report import Result
 from coherence.journal.records import Decision
 from coherence.journal.runs import Verdict
-from coherence.journal.writer import Writer
 from coherence.spec.model import Invariant
+
+if TYPE_CHECKING:
+    from coherence.journal.writer import Writer
 
 
 def shrunk(
@@ -27,6 +30,6 @@ def shrunk(
                 yield freeze(rule, needed, result.frozen)
 
 
-def record_shrunk(writer: Writer, freezes: Iterable[Freeze]) -> list[Decision]:
+def record_shrunk(writer: "Writer", freezes: Iterable[Freeze]) -> list[Decision]:
     because = "Bypasses were fixed, and may not come back."
     return [writer.write(Decision, chose=BYPASSES.chose(each), because=because) for each in freezes]

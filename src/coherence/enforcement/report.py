@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from coherence.enforcement.baseline import Freeze
 from coherence.journal.runs import Entry, Instrument, Site
 from coherence.model.problems import Problem
 
@@ -13,6 +14,7 @@ class Line(Struct, frozen=True):
     line: int
     symbol: str
     text: str
+    uses: tuple[str, ...] = ()  # If the line has several, the symbol that holds each.
 
 
 class Result(Struct, frozen=True):
@@ -27,6 +29,8 @@ class Result(Struct, frozen=True):
     possible: tuple[Line, ...] = ()
     exempt: tuple[Line, ...] = ()
     is_resolved: bool = True
+    frozen: tuple[Line, ...] = ()
+    doubt: str = ""  # Why it would be `not run` if it had no bypass.
 
 
 class Callers(Struct, frozen=True):
@@ -46,6 +50,7 @@ class Report(Struct, frozen=True):
     instrument: Instrument
     unchecked: tuple[str, ...] = ()  # Addresses of bullets that declare no chokepoint.
     callers: tuple[Callers, ...] = ()
+    shrunk: tuple[Freeze, ...] = ()  # Baselines without what has been fixed, yet to be recorded.
 
 
 class Request(Struct, frozen=True):

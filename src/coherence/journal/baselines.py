@@ -5,7 +5,6 @@ baseline only shrinks, on any branch and after any merge, unless one of them is 
 """
 
 import operator
-import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,12 +13,10 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from coherence.journal.records import Decision, Record, Retraction
+from coherence.journal.records import BASELINE_OPENING, Decision, Record, Retraction
 
 Shape = TypeVar("Shape")
 Key = TypeVar("Key")
-
-_OPENING = re.compile(r"([a-z]+ baseline) \{")
 
 
 class Baseline(NamedTuple, Generic[Shape]):
@@ -45,7 +42,7 @@ class Baseline(NamedTuple, Generic[Shape]):
 
 
 def baseline_topic(record: Record) -> str | None:
-    opening = _OPENING.match(record.chose) if isinstance(record, Decision) else None
+    opening = BASELINE_OPENING.match(record.chose) if isinstance(record, Decision) else None
     return opening[1] if opening else None
 
 

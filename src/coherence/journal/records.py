@@ -1,10 +1,13 @@
 """The kinds of record. Kinds and fields that are not named here are skipped, never refused."""
 
 import hashlib
+import re
 from typing import ClassVar, TypeVar, get_args
 
 import msgspec
 from msgspec import Struct, field
+
+BASELINE_OPENING = re.compile(r"([a-z]+ baseline) \{")  # Of a decision that holds JSON.
 
 
 class Record(
@@ -216,6 +219,8 @@ def record_id(record: Record) -> str:
 def subject(record: Record) -> str:
     """What the record is about. It is project text: quote it before showing it."""
     match record:
+        case Decision() if opening := BASELINE_OPENING.match(record.chose):
+            return f"{opening[1]}: {record.because}"
         case Close():
             return f"{record.of}: {record.outcome}"
         case Move() | Completion():

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 Form = Literal["chokepoint", "totality oracle"]
+FROZEN = "frozen"  # The grade of a rule whose only bypasses are in its baseline.
 
 
 class Verdict(StrEnum):
@@ -45,6 +46,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel
     refutation: str
     bypasses: tuple[Place, ...]
     possible: tuple[Place, ...] | None = None
+    frozen: tuple[Place, ...] | None = None  # Bypasses in the baseline. Not among `bypasses`.
     test_references: int
     files: tuple[str, ...]
     latency: float

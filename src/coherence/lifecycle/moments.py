@@ -3,7 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from coherence.lifecycle import bypasses, orient, practices, records, regulate, work, writes
+from coherence.lifecycle import (
+    baselines,
+    bypasses,
+    orient,
+    practices,
+    records,
+    regulate,
+    work,
+    writes,
+)
 from coherence.lifecycle.context import Context
 from coherence.model.events import STARTS, STOPS, Event, Moment, OtherTool, Shell, Write
 from coherence.model.findings import Finding
@@ -43,6 +52,7 @@ TABLE = (
     Row(AFTER, "journal", records.reasons_for_file, MAY_WRITE),
     Row((*PROMPT, *BEFORE, *AFTER), "journal", records.feed, is_light=True),
     Row(STOPS, "chokepoints", bypasses.at_stop),
+    Row(STOPS, "chokepoints", baselines.shrink),
     Row(STOPS, "chokepoints", regulate.spec_problems_left),
     Row(STOPS, "practices", practices.unrecorded),
     Row(STOPS, "practices", practices.problems_left),

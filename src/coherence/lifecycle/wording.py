@@ -60,7 +60,7 @@ def unchecked(result: Result, places: Sequence[Line]) -> str:
 def standing(result: Result) -> str:
     entry = result.entry
     state = {
-        Verdict.PASS: "holds",
+        Verdict.PASS: f"{entry.reason}, add none" if entry.frozen else "holds",
         Verdict.FAIL: f"broken ({one_line(entry.reason)})",
         Verdict.NOT_RUN: f"not run ({one_line(entry.reason)})",
     }[entry.verdict]

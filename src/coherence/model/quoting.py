@@ -1,6 +1,7 @@
 """Project text is data: it must not steer a terminal, pass for our own words or leak a secret."""
 
 import re
+from collections.abc import Sized
 
 from coherence.model.secrets import mask
 
@@ -23,6 +24,10 @@ def one_line(text: str, limit: int = 300) -> str:
 def quoted(text: str, limit: int = 300) -> str:
     """One line between marks that the text itself cannot close."""
     return "«" + one_line(text, limit).replace("«", '"').replace("»", '"') + "»"
+
+
+def frozen_count(places: Sized) -> str:
+    return counted(len(places), "frozen bypass", "frozen bypasses") if places else ""
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from coherence.journal.baselines import baseline_topic
 from coherence.journal.records import Decision
 from coherence.journal.store import Graded, History
 from coherence.model.problems import Problem
@@ -48,7 +49,8 @@ def _loss(bullet: Invariant | None, form: str) -> str:
 
 def _retires(decision: Decision, address: str) -> bool:
     named = re.compile(rf"(?<![\w/-]){re.escape(address)}(?![\w-])")
-    return any(map(named.search, (decision.chose, *decision.over)))
+    texts = () if baseline_topic(decision) else (decision.chose, *decision.over)
+    return any(map(named.search, texts))
 
 
 def _is_renamed(graded: Graded, specs: Specs) -> bool:

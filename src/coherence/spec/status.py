@@ -20,6 +20,7 @@ class Check(Struct, frozen=True, rename="camel"):
     grade: str | None = None
     bypasses: tuple[Place, ...] = ()
     possible: tuple[Place, ...] = ()
+    frozen: tuple[Place, ...] = ()
 
 
 class Status(Struct, frozen=True, kw_only=True):
@@ -40,6 +41,10 @@ class Status(Struct, frozen=True, kw_only=True):
     @property
     def address(self) -> str:
         return f"{self.component}/{self.name}"
+
+    @property
+    def frozen(self) -> tuple[Place, ...]:
+        return tuple(place for check in self.checks for place in check.frozen)
 
     @property
     def is_amiss(self) -> bool:
@@ -81,5 +86,5 @@ def _check(form: str, entry: Entry | None, record: Recorded | None) -> Check:
     if entry is None:
         return Check(form, Verdict.NOT_RUN, f"No run of its {form} is recorded.")
     at = record.at if record else None
-    places = entry.bypasses, entry.possible or ()
+    places = entry.bypasses, entry.possible or (), entry.frozen or ()
     return Check(form, entry.verdict, entry.reason, at, entry.grade, *places)
