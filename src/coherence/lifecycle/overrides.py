@@ -10,6 +10,7 @@ from coherence.lifecycle.reply import BUDGET
 from coherence.model.events import STOPS, Event
 from coherence.model.findings import Finding, Force
 from coherence.model.quoting import one_line
+from coherence.model.secrets import mask
 from coherence.workspace.root import RECORDS_FOLDER
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(session|agent|cli)\s*\}\}", re.IGNORECASE)
@@ -40,7 +41,11 @@ def _read(path: Path, event: Event, root: Path) -> list[Finding]:
         message = f"{RECORDS_FOLDER}/hooks/{path.name} was not used: {cause}."
         return [Finding(message, once=(message,))]
     values = {"session": event.actor.id, "agent": event.actor.name, "cli": command_name()}
-    lines = _PLACEHOLDER.sub(lambda match: values[match[1].lower()], text).expandtabs().splitlines()
+    lines = (
+        _PLACEHOLDER.sub(lambda match: values[match[1].lower()], mask(text))
+        .expandtabs()
+        .splitlines()
+    )
     text = "\n".join(_indent(line) + one_line(line, BUDGET) for line in lines).strip()
     once = (f"own text {crc32(text.encode())}",) if event.moment in STOPS else ()
     return [Finding(text, once=once, essential=True)] if text else []
