@@ -11,7 +11,6 @@ from support.shop import (
     SESSION_CHECK_MESSAGE,
     SKIP_THE_ORIGIN_CHECK,
     SKIP_THE_SESSION_CHECK,
-    copy_shop,
 )
 from support.wiring import install_hooks
 
@@ -19,16 +18,6 @@ BYPASS = SKIP_THE_SESSION_CHECK
 REPAIR = Edit(BYPASS.path, BYPASS.new, BYPASS.old)
 # With a suffix, -i means the same to GNU's sed and to BSD's.
 SED = "sed -i.bak '9s/.*/    from api.store import order_rows/' api/routes.py"
-
-
-@pytest.fixture
-def shop(tmp_path):
-    return copy_shop(tmp_path / "the shop")
-
-
-@pytest.fixture(params=[Claude, Codex])
-def agent(request, shop):
-    return request.param(install_hooks(shop, request.param.host).commit()).trust()
 
 
 def calls(agent, *steps):

@@ -82,5 +82,5 @@ def test_an_agent_sees_its_own_order_and_anyone_else_sees_all(project):
     Session(project).begin("Bash", command="coherence query order --json")
     (own,) = orders()
     assert (own["id"], [bound["id"] for bound in own["records"]]) == (mine, [decision])
-    assert f"{decision} cents" in project.cli("query", "order").stdout
+    assert f"{decision} main: cents" in project.cli("query", "order").stdout
     assert "No work order" in project.cli("query", "order", "--session", "three").stdout
