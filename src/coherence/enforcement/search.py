@@ -1,6 +1,7 @@
 """A tree and its code, kept current for the one or several projects that search it."""
 
 import posixpath
+import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -12,6 +13,7 @@ from coherence.workspace.config import Config, load_config
 from coherence.workspace.registry import top_of
 from coherence.workspace.tree import Tree
 
+_ONE_EVENT_SECONDS = 0.01  # Less than it takes a hook to start.
 _GRAPH_STEP = 100  # Files per step of background work, so that a hook never waits long.
 
 
@@ -64,6 +66,9 @@ class Search:
     def refresh(self, thorough: bool = False) -> None:
         try:
             changed = self.tree.refresh(thorough)
+            if not changed and time.monotonic() < self._looked + _ONE_EVENT_SECONDS:
+                return
+            self._looked = time.monotonic()
             came_or_went = [p for p in changed if (p in self._present) != (p in self.tree.followed)]
             self._present ^= set(came_or_went)
             code = set(filter(is_code, changed))
@@ -108,6 +113,7 @@ class Search:
             self.tree.watch()
         self.code = Codebase(self.tree, python_environment, homes)
         self._present: set[str] = set()
+        self._looked = 0.0  # When the environments, which no file event covers, were last seen.
         for member in self.members:
             member.open()
 

@@ -61,7 +61,8 @@ class Projects:
             return []
         text = (
             f"Coherence {own_version()} keeps {counted(len(folders), 'folder')} of this repository "
-            f"({one_line(', '.join(folders), 400)}). You hear of each at first touch."
+            f"({', '.join(map(one_line, folders[:8]))}{', …' * (len(folders) > 8)}). "
+            "You hear of each when you first touch it."
         )
         return [Finding(text, essential=True)]
 

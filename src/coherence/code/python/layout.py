@@ -141,8 +141,8 @@ class PythonLayout:
         names = [named] if named else [f"{scope or '.'}/.venv", ".venv", "venv", "env"]
         if not named:
             names += [f"{folder}/.venv" for folder in self._setting.homes]
-        candidates = [home / name for home in self._homes for name in names]
+        candidates = [os.path.join(home, n) for home in dict.fromkeys(self._homes) for n in names]
         if not named:
             active = (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX"))
-            candidates += [Path(folder) for folder in active if folder]
-        return next((folder for folder in candidates if (folder / "bin/python").exists()), None)
+            candidates += filter(None, active)
+        return next((Path(f) for f in candidates if os.access(f"{f}/bin/python", os.F_OK)), None)
