@@ -3,9 +3,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
+RUNNER_PACKAGES := vitest@4.1.12 jest@30.5.2
 
 ENVIRONMENT := .venv/.installed
 AGENTS := .tools/agents/.installed
+RUNNERS := .tools/runners/.installed
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
@@ -31,7 +33,7 @@ bench: typescript
 accuracy: typescript
 	$(BIN)/python -m bench.accuracy $(ARGS)
 
-tools: typescript $(AGENTS)
+tools: typescript $(AGENTS) $(RUNNERS)
 
 typescript: $(ENVIRONMENT)
 	$(call need,git,Install it with your system's package manager.)
@@ -54,4 +56,11 @@ $(AGENTS): Makefile
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 		--save-exact $(AGENT_PACKAGES)
 	node $(@D)/node_modules/@anthropic-ai/claude-code/install.cjs
+	@touch $@
+
+$(RUNNERS): Makefile
+	$(call need,npm,Install Node 20 or later.)
+	@mkdir -p $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
+		--save-exact $(RUNNER_PACKAGES)
 	@touch $@
