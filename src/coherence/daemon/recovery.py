@@ -12,15 +12,16 @@ _YOUNG_SECONDS = 5.0  # Under load, a daemon this new may only be slow to start.
 def recover(root: str, verb: str, body: bytes, is_hung: bool) -> tuple[bytes, bytes]:
     address = wire.address(root)
     deadline = time.monotonic() + wire.TAKE_UP_SECONDS
+    # Any other error, such as a sandbox's refusal, says nothing against the daemon.
     with suppress(OSError):
-        while not is_hung and time.monotonic() < deadline:
-            with suppress(FileNotFoundError, ConnectionError):
-                launch.start(root)
-                kind, answer = wire.exchange(address, verb, body)
-                if kind != wire.OUTDATED:
-                    return kind, answer
-            time.sleep(0.01)
-    with suppress(OSError):
+        with suppress(TimeoutError, BlockingIOError):
+            while not is_hung and time.monotonic() < deadline:
+                with suppress(FileNotFoundError, ConnectionError):
+                    launch.start(root)
+                    kind, answer = wire.exchange(address, verb, body)
+                    if kind != wire.OUTDATED:
+                        return kind, answer
+                time.sleep(0.01)
         _replace_if_stuck(root, address)
     return in_process(root, verb, body)
 
