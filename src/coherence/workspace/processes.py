@@ -50,7 +50,7 @@ def run_tree(
         status, born = None, process.create_time()
         try:
             with suppress(psutil.TimeoutExpired):
-                status = int(process.wait(timeout))
+                status = process.wait(timeout)
         finally:
             _end(process, mark, born)
         output.seek(max(output.seek(0, os.SEEK_END) - _KEPT_OUTPUT, 0))
