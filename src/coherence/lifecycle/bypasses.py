@@ -119,8 +119,8 @@ def _refuse(write: Write, context: Context, results: dict[str, Result]) -> Itera
     for rule, places in (
         project.chokepoints.bypasses_in(project.rules, texts).items() if texts else ()
     ):
-        present = (*results[rule].bypasses, *results[rule].frozen)
-        kept = pair([line for line in present if line.file in touched], places)
+        known = (*results[rule].bypasses, *results[rule].frozen)
+        kept = pair([line for line in known if line.file in touched], places)
         if added := [place for index, place in enumerate(places) if index not in kept]:
             yield Finding(wording.proposed(results[rule], added), Force.DENY)
 
