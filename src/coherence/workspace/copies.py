@@ -3,13 +3,13 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from coherence.workspace.git import git, is_repository, split_paths
+from coherence.workspace.git import HOOK_VARIABLES, git, is_repository, split_paths
 from coherence.workspace.processes import unwinding_on_signals
 from coherence.workspace.root import RECORDS_FOLDER, worktree_top
 
@@ -32,23 +32,24 @@ class Copy(NamedTuple):
 
 
 @contextmanager
-def throwaway_copy(root: Path) -> Iterator[Copy]:
+def throwaway_copy(root: Path, wanted: Callable[[str], bool] = bool) -> Iterator[Copy]:
     """The whole worktree as it stands, without `.git`. Run programs in it with `copy.env`.
 
     Environments, installed packages, `.env` files and large ignored folders are links to the
-    originals.
+    originals. `wanted` picks files by their name.
     """
     root = root.resolve()
     top = Path(worktree_top(str(root)) or root)
     with unwinding_on_signals(), tempfile.TemporaryDirectory(prefix="coherence-copy-") as folder:
         scratch = Path(folder).resolve()
-        copier = _Copier(top, scratch / "tree" / top.name, scratch)
+        copier = _Copier(top, scratch / "tree" / top.name, scratch, wanted)
         copier.folder(top)
         yield Copy(copier.moved(root), _environment(copier, scratch / "site"))
 
 
 class _Copier:
-    def __init__(self, top: Path, copy: Path, scratch: Path) -> None:
+    def __init__(self, top: Path, copy: Path, scratch: Path, wanted: Callable[[str], bool]) -> None:
+        self._wanted = wanted
         self.top, self.copy, self._scratch = top, copy, scratch
         listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         ignored = split_paths(git(top, *listing)) if is_repository(top) else []
@@ -59,7 +60,9 @@ class _Copier:
 
     def folder(self, source: Path, is_installed: bool = False) -> None:
         self.moved(source).mkdir(parents=True)
-        for path in source.iterdir():
+        with os.scandir(source) as entries:
+            names = [e.name for e in entries if self._wanted(e.name) or not e.is_file()]
+        for path in map(source.joinpath, names):
             if path.name in _LEFT_OUT or path == self._scratch:
                 continue
             if path.is_symlink():  # A workspace package is a link, and must lead into the copy.
@@ -99,9 +102,9 @@ def _environment(copier: _Copier, site: Path) -> dict[str, str]:
     shutil.copyfile(Path(__file__).with_name("copy_site.py"), site / "sitecustomize.py")
     (site / "original").symlink_to(copier.top)
     (site / "copy").symlink_to(copier.copy)
-    # Inside a git hook, these would lead git back to the original's index.
-    dropped = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
-    env = {name: value for name, value in os.environ.items() if name not in dropped} | _SETTINGS
+    env = {
+        name: text for name, text in os.environ.items() if name not in HOOK_VARIABLES
+    } | _SETTINGS
     env["GIT_CEILING_DIRECTORIES"] = str(copier.copy.parent)
     for name, first in (("PYTHONPATH", [site]), ("NODE_PATH", [])):
         given = [

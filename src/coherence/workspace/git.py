@@ -9,12 +9,20 @@ from coherence.model.problems import UnavailableError
 from coherence.workspace.root import worktree_top
 
 _COMMAND = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+# Inside a git hook, these would lead git to the hook's repository from any folder.
+HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
 def git(folder: Path, *arguments: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
+    env = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
     try:
         done = subprocess.run(
-            [*_COMMAND, *arguments], cwd=folder, input=stdin, capture_output=True, timeout=120
+            [*_COMMAND, *arguments],
+            cwd=folder,
+            env=env,
+            input=stdin,
+            capture_output=True,
+            timeout=120,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise UnavailableError(f"git could not run: {error}") from error
