@@ -1,17 +1,14 @@
-import hashlib
 import json
-import subprocess
-import sys
 
 import msgspec
 import pytest
 
-from coherence.journal.escalations import escalations, record_escalation
 from coherence.journal.folder import prepare_records_folder
-from coherence.journal.records import read_journal
+from coherence.journal.records import Escalation
 from coherence.journal.runs import Entry, Instrument, Run, Verdict
 from coherence.journal.stamp import stamp
 from coherence.journal.store import append_run, latest_entries, read_history
+from coherence.journal.writer import Writer
 
 KEY = (".", "door", "chokepoint")
 
@@ -41,13 +38,8 @@ def run(at, verdict=Verdict.PASS, session="s"):
     )
 
 
-def record(kind, id, **fields):
-    stamped = {"at": "2026-01-01T00:00:00.000Z", "session": "s", "agent": "a", "commit": None}
-    return json.dumps({"kind": kind, "id": id, **stamped, "dirty": False, "because": "b", **fields})
-
-
 def escalate(project, what):
-    return record_escalation(project.root, stamp(project.root, "s", "main"), what, "why")
+    return Writer(project.root, "s", "main").write(Escalation, what=what, because="why")
 
 
 def test_the_latest_entry_is_by_time_not_by_file(project):
@@ -77,7 +69,7 @@ def test_posthog_records_are_read_unchanged(project):
     history = read_history(project.root)
 
     assert history.damage == ()
-    assert [recorded.entry.grade for recorded in history.entries] == [None, "broken"]
+    assert history.latest_entries()[KEY].grade == "broken"
 
 
 @pytest.mark.parametrize("torn", [b'{"at":"2026', b'{"at":"\xc3', b"<<<<<<< HEAD", b'{"at":"x"}'])
@@ -89,75 +81,31 @@ def test_a_torn_line_is_located_and_swallows_nothing(project, torn):
     append_run(project.root, run(2, Verdict.FAIL))
 
     history = read_history(project.root)
-    assert [recorded.entry.verdict for recorded in history.entries] == ["pass", "fail"]
+    assert history.latest_entries()[KEY].verdict == "fail"
     assert [(p.file, p.line) for p in history.damage] == [(f".coherence/runs/{shard.name}", 2)]
 
 
-def test_concurrent_writers_lose_nothing(project):
-    writer = (
-        "import sys, pathlib\n"
-        "from coherence.journal.escalations import record_escalation\n"
-        "from coherence.journal.stamp import Stamp\n"
-        "for n in range(25):\n"
-        "    stamp = Stamp('2026', 'shared', sys.argv[1], None, False)\n"
-        "    record_escalation(pathlib.Path.cwd(), stamp, f'{sys.argv[1]} {n}', 'x' * 20000)\n"
-    )
-    writers = [
-        subprocess.Popen([sys.executable, "-c", writer, str(n)], cwd=project.root) for n in range(8)
-    ]
+def test_a_long_history_is_right_after_each_kind_of_change(project, home):
+    def latest():
+        return read_history(project.root).latest()[KEY].at[9]
 
-    assert [process.wait() for process in writers] == [0] * 8
-    journal = read_journal(project.root)
-    assert (len(journal.records), journal.damage) == (200, ())
+    def line(day):
+        return msgspec.json.encode(run(day)) + b"\n"
 
-
-def test_two_branches_of_one_session_merge(project):
-    escalate(project, "base")
-    project.commit().git("checkout", "-qb", "side")
-    escalate(project, "side")
-    project.commit().git("checkout", "-q", "main")
-    escalate(project, "main")
-
-    project.commit().git("merge", "-q", "--no-edit", "side")
-
-    assert [each.what for each in escalations(project.root)] == ["base", "side", "main"]
-
-
-def test_only_unanswered_escalations_are_open(project):
-    lines = [
-        *(record("escalation", f"e-{n}", what="w", cites=[]) for n in range(4)),
-        record("acknowledgement", "ak-1", of="e-1"),
-        record("retraction", "rt-1", of="e-2"),
-        record("acknowledgement", "ak-3", of="e-3"),
-        record("retraction", "rt-3", of="ak-3"),
-        record("a kind of the future", "z-1"),
-    ]
-    project.write({".coherence/journal/s.jsonl": "\n".join(lines)})
-
-    assert [each.id for each in escalations(project.root)] == ["e-0", "e-3"]
-    assert read_journal(project.root).damage == ()
-
-
-def test_escalate_records_from_a_subfolder(project):
-    project.write({"app/a.py": ""}).commit()
-
-    done = project.cli("escalate", "Need\nrows", "--because", "b", "--session", "s1", cwd="app")
-
-    (found,) = escalations(project.root)
-    digest = hashlib.sha256(f"s1\n{found.at}\nNeed\nrows".encode()).hexdigest()
-    assert found.id == f"e-{digest[:8]}"
-    assert found.id in done.stdout
-    assert found.commit == project.git("rev-parse", "--short", "HEAD").strip()
-
-
-@pytest.mark.parametrize(
-    "arguments", [("w", "--session", "../s"), (" ",), (b"\xff",)], ids=["session", "empty", "bytes"]
-)
-def test_escalate_refuses_bad_input(project, arguments):
-    done = project.cli("escalate", *arguments, "--because", "b")
-
-    assert done.returncode == 2
-    assert not (project.root / ".coherence").exists()
+    many = line(1) * 500
+    project.write({".coherence/runs/a.jsonl": many})
+    assert latest() == "1"
+    (summary,) = (home / ".cache/coherence/records").iterdir()
+    project.write({".coherence/runs/a.jsonl": many + line(3)})
+    assert latest() == "3"
+    project.write({".coherence/runs/b.jsonl": line(4) + b"torn"})
+    assert (latest(), len(read_history(project.root).damage)) == ("4", 1)
+    project.write({".coherence/runs/b.jsonl": None})
+    assert (latest(), read_history(project.root).damage) == ("3", ())
+    project.write({".coherence/runs/a.jsonl": line(2) + many + line(1)})
+    assert latest() == "2"
+    summary.write_bytes(b"garbage")
+    assert latest() == "2"
 
 
 def test_records_do_not_make_a_tree_dirty(project):

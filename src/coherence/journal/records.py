@@ -247,5 +247,5 @@ def texts(value: object) -> list[str]:
     elif isinstance(value, dict):
         value = tuple(value.values())
     if isinstance(value, tuple | list):
-        return [text for part in value if part for text in texts(part)]
+        return [text for part in value for text in texts(part)]
     return [value] if isinstance(value, str) else []

@@ -22,6 +22,7 @@ from coherence.journal.records import (
     WorkOrder,
     WorkRecord,
     record_id,
+    references,
 )
 from coherence.journal.refusals import check_links, check_texts, find
 from coherence.journal.shards import append
@@ -54,12 +55,15 @@ class Writer:
         draft = kind(id="", **asdict(stamped), **fields)
         is_work = issubclass(kind, WorkRecord)
         with _only_writer(self.root):
-            self.index.refresh()
+            if references(draft) or has_work(self.root):
+                self.index.refresh()
             check_links(draft, self.index, self.root)
             record = self._named(draft if is_work else replace(draft, **self.binding()._asdict()))
             # What could not be read back would be damage.
             record = msgspec.json.decode(msgspec.json.encode(record), type=kind)
             append(self.root, "work" if is_work else "journal", self.session, record.commit, record)
+            while now() == record.at:  # So no two records have one time, and with it one id.
+                time.sleep(0.0002)
         return record
 
     def binding(self) -> Binding:
@@ -73,7 +77,6 @@ class Writer:
         """Eight digits collide once in 100,000 records or so, and then a later time is taken."""
         at = self._time_for(draft)
         while self.index.get(id := record_id(replace(draft, at=at)), anywhere=True):
-            time.sleep(0.001)
             at = _just_after(at)
         record = replace(draft, id=id, at=at)
         if isinstance(record, Experiment):

@@ -30,16 +30,19 @@ def _caller(root: Path) -> tuple[str, str]:
     named = actor_in_environment()
     if not named and sys.stdin.isatty():
         return "person", "person"
-    query = "SELECT actor, name, runs_coherence, words FROM calls WHERE root = ? AND at > ?"
-    calls = read_state(root, query, str(root), time.time() - _CALL_LIFETIME)
+    query = "SELECT actor, name, runs_coherence, words, root = ? FROM calls WHERE at > ?"
+    everywhere = read_state(root, query, str(root), time.time() - _CALL_LIFETIME)
+    calls = [call[:4] for call in everywhere if call[4]]
     own = word_marks(" ".join(sys.argv[1:]))
     running = {(actor, name) for actor, name, runs_coherence, _ in calls if runs_coherence}
     spelling = {(actor, name) for actor, name, _, words in calls if own <= set(words.split())}
+    # A command may change to another worktree than the one that its hook saw.
+    afar = {(actor, name) for actor, name, _, words, _ in everywhere if own <= set(words.split())}
     if named:
         # An agent that this one started inherits the variable, but has a call of its own.
-        seen = {(actor, name) for actor, name, *_ in calls if actor == named[0]}
+        seen = {(actor, name) for actor, name, *_ in everywhere if actor == named[0]}
         choices = [seen & running, spelling & running, seen, {named}]
     else:
-        choices = [spelling & running, running]
+        choices = [spelling & running, afar, running]
     # With two candidates, a guess would put one agent's words in another's mouth.
     return next((found.pop() for found in choices if len(found) == 1), ("unknown", "unknown"))
