@@ -7,6 +7,7 @@ from typing import ClassVar, TypeVar, get_args
 import msgspec
 from msgspec import Struct, field
 
+PERSON = "person"  # The session and agent of what a person records at a terminal.
 BASELINE_OPENING = re.compile(r"([a-z]+ baseline) \{")  # Of a decision that holds JSON.
 
 
@@ -134,6 +135,13 @@ class Acknowledgement(Answer, frozen=True, kw_only=True, tag="acknowledgement"):
     human: str | None = None
 
 
+class Approval(Record, frozen=True, kw_only=True, tag="approval"):
+    prefix, glyph, named_by = "ap", "☑", ("what", "weakening")
+    weakening: str  # Its id.
+    what: str
+    because: str | None = None
+
+
 class EnactedStep(Struct, frozen=True, omit_defaults=True):
     text: str
     leaves: str | None = None
@@ -194,6 +202,7 @@ AnyRecord = (
     | Unable
     | Escalation
     | Acknowledgement
+    | Approval
     | Enactment
     | WorkRecord
 )

@@ -43,6 +43,7 @@ class Features(Struct, frozen=True, rename="camel"):
     journal: Level = "enforce"
     work: Level = "enforce"
     practices: Level = "enforce"
+    weakening: Level = "enforce"
 
 
 class InterfaceBudget(Struct, frozen=True):

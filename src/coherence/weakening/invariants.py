@@ -1,0 +1,72 @@
+"""Pairs each earlier invariant with what became of it, and says what it lost."""
+
+from collections.abc import Iterator
+
+from coherence.model.quoting import quoted
+from coherence.model.weakenings import Weakening, weakening_id
+from coherence.spec.model import Invariant
+from coherence.spec.states import unanswered_shapes
+from coherence.weakening.chokepoints import Loss, chokepoint_losses, meaning, spelled
+from coherence.weakening.comparison import Comparison
+from coherence.weakening.oracles import oracle_losses
+from coherence.workspace.root import CONFIG_NAME
+
+
+def successors(comparison: Comparison) -> dict[Invariant, Invariant | None]:
+    """For each one that was enforced. A sibling that was always there succeeds no other."""
+    present = {invariant.address: invariant for invariant in comparison.after.invariants}
+    known = {invariant.address for invariant in comparison.before.invariants}
+    fresh = [invariant for address, invariant in present.items() if address not in known]
+
+    def renamed(old: Invariant) -> Invariant | None:
+        def distance(new: Invariant) -> tuple[int, int]:
+            return len(list(_losses(comparison, old, new))), -len(_traits(old) & _traits(new))
+
+        return min((n for n in fresh if _traits(old) & _traits(n)), key=distance, default=None)
+
+    enforced = (invariant for invariant in comparison.before.invariants if invariant.forms)
+    return {old: present.get(old.address) or renamed(old) for old in enforced}
+
+
+def invariant_weakenings(
+    comparison: Comparison, pairs: dict[Invariant, Invariant | None]
+) -> Iterator[Weakening]:
+    for old, new in pairs.items():
+        asked = old.chokepoint and meaning(old.chokepoint), old.via
+        removed = Loss("removed", "was removed", asked, None, (CONFIG_NAME,))
+        for loss in _losses(comparison, old, new) if new else [removed]:
+            is_default = new and new.chokepoint and new.chokepoint.origin_by == "config"
+            yield Weakening(
+                id=weakening_id(loss.kind, asked, loss.before, loss.after),
+                kind=loss.kind,
+                file=(new or old).file,
+                line=new.line if new else 1,
+                sentence=f"The invariant {quoted(old.name)} {loss.what}.",
+                subject=old.address,
+                causes=(old.file, *loss.causes, *[CONFIG_NAME] * bool(is_default)),
+            )
+
+
+def _losses(comparison: Comparison, old: Invariant, new: Invariant) -> Iterator[Loss]:
+    lost = [*chokepoint_losses(comparison, old, new), *oracle_losses(comparison, old, new)]
+    yield from lost
+    if any(loss.kind == "demoted" for loss in lost):
+        return
+    answered = {answer.shape for answer in old.checklist}
+    if old.kinds is not None and new.kinds is None:
+        yield Loss("demoted", "has lost its `kinds:`", "kinds", None)
+    elif shapes := [shape for shape in unanswered_shapes(new) if shape in answered]:
+        yield Loss("demoted", f"no longer answers {', '.join(shapes)}", sorted(shapes), None)
+
+
+def _traits(invariant: Invariant) -> set[tuple[str, object]]:
+    form = invariant.chokepoint
+    traits = {
+        "name": invariant.name,
+        "sentence": invariant.sentence,
+        "because": invariant.because,
+        "via": invariant.via,
+        "protects": form and (form.protects.name or form.protects.path),
+        "doors": form and frozenset(door.name or spelled(door) for door in form.doors),
+    }
+    return {(key, value) for key, value in traits.items() if value}

@@ -1,0 +1,82 @@
+"""Everything that says what a project must keep to, at one moment."""
+
+import os
+import posixpath
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from coherence.hosts.registry import HOSTS
+from coherence.spec.load import load_specs
+from coherence.spec.model import Component, Invariant, Specs
+from coherence.spec.values import SPEC_SUFFIX
+from coherence.weakening.hooks import Hooks, read_hooks
+from coherence.workspace.base import at_commit
+from coherence.workspace.config import Config, load_config
+from coherence.workspace.listing import Exclusions
+from coherence.workspace.registry import top_of
+from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
+
+HOOK_TEXTS = f"{RECORDS_FOLDER}/hooks"
+
+
+class Rules(Struct, frozen=True, kw_only=True):
+    commit: str = ""  # Where the code and the records that go with them are read. Empty: nowhere.
+    config: Config
+    components: tuple[Component, ...] = ()
+    invariants: tuple[Invariant, ...] = ()
+    hooks: tuple[Hooks, ...] = ()
+    overrides: tuple[str, ...] = ()  # File names.
+    # The files in which agents had added a bypass, each with a checksum of every line.
+    bypassing: dict[str, frozenset[int]] = {}
+
+    @property
+    def is_adopted(self) -> bool:
+        """The first config of a project weakens nothing."""
+        return bool(self.invariants or self.config.projects or self.hooks)
+
+
+def rules_on_disk(root: Path, config: Config, specs: Specs) -> Rules:
+    top = top_of(root)
+    names = []
+    with suppress(FileNotFoundError, NotADirectoryError):
+        names = os.listdir(root / HOOK_TEXTS)
+    is_listed = top != root and root.relative_to(top).as_posix() in load_config(top)[0].projects
+    return Rules(
+        config=config,
+        # A registry answers for the hooks, and each of its folders for its own specs.
+        components=() if config.projects else specs.components,
+        invariants=() if config.projects else specs.invariants,
+        hooks=() if is_listed else read_hooks(root, top),
+        overrides=tuple(sorted(name for name in names if name.lower().endswith(".override.md"))),
+    )
+
+
+@lru_cache(maxsize=64)
+def rules_at(root: Path, id: str) -> Rules:
+    """The few files that hold rules are written out, so that the usual readers can be used."""
+    commit, home = at_commit(root, id), root.relative_to(top_of(root))
+    specs = [path for path in commit.files if path.endswith(SPEC_SUFFIX)]
+    texts = [path for path in commit.files if posixpath.dirname(path) == HOOK_TEXTS]
+    settings = [name for h in HOSTS.values() for name in (h.settings, h.local_settings) if name]
+    at_top = ["../" * len(home.parts) + name for name in (CONFIG_NAME, *settings)]
+    contents = commit.read_all({*specs, *texts, *at_top, CONFIG_NAME})
+    spelled = os.fsdecode(b"\n".join(contents.values()))
+    with TemporaryDirectory(prefix="coherence-base-") as folder:
+        copy = Path(folder).resolve() / home
+        Path(folder, ".git").mkdir()
+        # `from:` and `projects` count only folders that exist.
+        for name in (".", *(f for f in commit.folders if posixpath.basename(f) in spelled)):
+            (copy / name).mkdir(parents=True, exist_ok=True)
+        for path, content in contents.items():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            (copy / path).write_bytes(content)
+        config = load_config(copy)[0]
+        exclusions = Exclusions(copy, config.ignore)
+        own = [] if config.projects else [path for path in specs if not exclusions.covers(path)]
+        found = rules_on_disk(copy, config, load_specs(copy, config, own))
+    return replace(found, commit=id)
