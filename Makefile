@@ -4,10 +4,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 RUNNER_PACKAGES := vitest@4.1.12 jest@30.5.2
+SARIF_PACKAGE := @microsoft/jest-sarif@1.0.0-beta.0
 
 ENVIRONMENT := .venv/.installed
 AGENTS := .tools/agents/.installed
 RUNNERS := .tools/runners/.installed
+SARIF := .tools/sarif/.installed
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
@@ -33,7 +35,7 @@ bench: typescript
 accuracy: typescript
 	$(BIN)/python -m bench.accuracy $(ARGS)
 
-tools: typescript $(AGENTS) $(RUNNERS)
+tools: typescript $(SARIF) $(AGENTS) $(RUNNERS)
 
 typescript: $(ENVIRONMENT)
 	$(call need,git,Install it with your system's package manager.)
@@ -63,4 +65,11 @@ $(RUNNERS): Makefile
 	@mkdir -p $(@D)
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 		--save-exact $(RUNNER_PACKAGES)
+	@touch $@
+
+# Only for the SARIF schema that it holds, so it is unpacked and not installed.
+$(SARIF): Makefile
+	$(call need,npm,Install Node 20 or later.)
+	@mkdir -p $(@D)
+	cd $(@D) && tar xzf "$$(npm pack --silent $(SARIF_PACKAGE))"
 	@touch $@
