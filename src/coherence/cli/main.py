@@ -14,6 +14,7 @@ COMMANDS = {
     "status": "status:status",
     "run": "run:run",
     "baseline": "baseline:baseline",
+    "diff": "diff:diff",
     "query": "query:query",
     "spec": "spec:spec",
     "scaffold": "scaffold:scaffold",

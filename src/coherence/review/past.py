@@ -1,0 +1,129 @@
+"""The code as the base had it, in a throw-away copy, and what the rules find there."""
+
+import os
+import re
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from coherence.code.codebase import is_code
+from coherence.enforcement.project import Project
+from coherence.enforcement.report import Result
+from coherence.journal.records import DECODER, Record
+from coherence.journal.shards import DECODING_ERRORS
+from coherence.journal.sources import STORES
+from coherence.spec.model import Invariant
+from coherence.spec.values import SPEC_SUFFIX
+from coherence.workspace.base import at_commit
+from coherence.workspace.config import load_config
+from coherence.workspace.copies import throwaway_copy
+from coherence.workspace.git import git, in_main_checkout, split_paths
+from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
+
+_SETTINGS = (SPEC_SUFFIX, ".json", ".toml", ".cfg", ".ini", ".importlinter")
+_INSTALLED = (".venv", "venv", "env", "node_modules")
+_LINK, _SUBMODULE, _ABSENT = "120000", "160000", "000000"
+
+
+class Past(NamedTuple):
+    """A project at the base."""
+
+    rules: tuple[Invariant, ...]
+    results: dict[Invariant, Result]  # For those, and for today's rules too.
+
+
+def differences(top: Path, commit: str) -> dict[str, str]:
+    """Each file that bears on a check and may differ from the commit, with its mode there."""
+    # Unlike `git diff`, this never refreshes the index.
+    listed = split_paths(git(top, "diff-index", "-z", "--ignore-submodules", commit, "--"))
+    untracked = split_paths(git(top, "ls-files", "-z", "--others", "--exclude-standard"))
+    modes = dict.fromkeys(untracked, _ABSENT)
+    modes |= {path: raw[1:7] for raw, path in zip(listed[::2], listed[1::2], strict=True)}
+    return {
+        path: mode
+        for path, mode in modes.items()
+        if (_bears(path) or mode == _LINK or os.path.islink(top / path))
+        and mode != _SUBMODULE
+        and RECORDS_FOLDER not in path.split("/")
+        # Today's config says what is searched on both sides.
+        and os.path.basename(path) != CONFIG_NAME
+    }
+
+
+@contextmanager
+def copy_at(top: Path, commit: str, changed: dict[str, str]) -> Iterator[Path]:
+    """A copy of the working tree, so that it has what is installed, with the changes undone."""
+    base = at_commit(top, commit)
+    with throwaway_copy(top, _bears) as copy:
+        for path in changed:
+            if (file := copy.root / path).parent.resolve() == file.parent:
+                _remove(file)
+        for path, content in base.read_all(p for p in changed if changed[p] != _ABSENT).items():
+            file = _make_room(copy.root, path)
+            if changed[path] == _LINK:
+                file.symlink_to(os.fsdecode(content))
+            else:
+                file.write_bytes(content)
+        _list_only(copy.root, [path for path in base.files if os.path.lexists(copy.root / path)])
+        yield copy.root
+
+
+def check_copy(copy: Path, top: Path, root: Path, rules: Collection[Invariant]) -> Past:
+    """`root` is the project's real folder, and `rules` are its rules today."""
+    own = copy / root.relative_to(top)
+    own.mkdir(parents=True, exist_ok=True)
+    named = load_config(root)[0].python_environment
+    for folder, original in ((copy, top), (own, root)):
+        # A linked worktree borrows these, and its copy cannot find the main checkout.
+        for name in filter(None, (*_INSTALLED, named)):
+            source, link = in_main_checkout(original) / name, folder / name
+            if source.exists() and not os.path.lexists(link) and link.parent.resolve() == folder:
+                link.symlink_to(source)
+    with closing(Project(own)) as project:
+        project.refresh(thorough=True)
+        both = list(dict.fromkeys([*project.rules, *rules]))
+        results = project.chokepoints.check(both, patient=True)
+        return Past(project.specs.invariants, dict(zip(both, results, strict=True)))
+
+
+def records_at(root: Path, commit: str) -> list[Record]:
+    base, found = at_commit(root, commit), []
+    for content in base.read_all(p for p in base.files if p.startswith(f"{STORES[0]}/")).values():
+        for line in re.split(b"[\n\x1e]", content.removeprefix(b"\xef\xbb\xbf")):
+            with suppress(*DECODING_ERRORS):
+                found.append(DECODER.decode(line))
+    return found
+
+
+def _bears(path: str) -> bool:
+    return is_code(path) or path.endswith(_SETTINGS)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _make_room(copy: Path, path: str) -> Path:
+    """A link on the way may lead to the user's own files, so it is never written through."""
+    folder = copy
+    for name in path.split("/")[:-1]:
+        folder /= name
+        if folder.is_symlink() or folder.is_file():
+            folder.unlink()
+        folder.mkdir(exist_ok=True)
+    _remove(copy / path)
+    return copy / path
+
+
+def _list_only(copy: Path, paths: Collection[str]) -> None:
+    """Makes the copy a repository of its own, whose files are exactly these."""
+    git(copy, "init", "-q", "--template=", "--object-format=sha1")
+    (copy / ".git/info").mkdir(exist_ok=True)
+    (copy / ".git/info/exclude").write_text("*\n")
+    entries = b"".join(b"100644 %s\t%s\0" % (b"1" * 40, os.fsencode(path)) for path in paths)
+    git(copy, "update-index", "-z", "--index-info", stdin=entries)
