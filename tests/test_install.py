@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 
 import pytest
 from support.project import BIN, Project
+from support.session import APP, BYPASS
 from support.shop import (
     CHECKOUT,
     ORIGIN_CHECK_MESSAGE,
@@ -119,3 +121,29 @@ def test_the_installed_hook_catches_a_bypass(tmp_path, monkeypatch, package, ins
         ]:
             told = told_after(project, edit)
             assert all(phrase in told for phrase in message), told
+
+
+@pytest.mark.full
+def test_pre_commit_refuses_a_commit_that_adds_a_bypass(project, tmp_path):
+    source = Project(source_repository(tmp_path / "source"), init=False)
+    shutil.copy(CHECKOUT / ".pre-commit-hooks.yaml", source.root)
+    revision = source.commit().git("rev-parse", "HEAD").strip()
+    repository = {"repo": str(source.root), "rev": revision, "hooks": [{"id": "coherence-diff"}]}
+    project.write({**APP, ".pre-commit-config.yaml": {"repos": [repository]}})
+    os.environ["PRE_COMMIT_HOME"] = str(tmp_path / "pre-commit")
+    with chdir(project.root):
+        installer(
+            *(BIN / "pre-commit", "install", "--install-hooks"),
+            PRE_COMMIT_HOME=os.environ["PRE_COMMIT_HOME"],
+            PIP_CONSTRAINT=pins(tmp_path)[1],
+            XDG_DATA_HOME=str(tmp_path / "data"),
+        )
+    project.commit().write({"app/views.py": BYPASS})
+
+    refused = subprocess.run(
+        ["git", "commit", "-am", "Bypass"], cwd=project.root, capture_output=True, text=True
+    )
+
+    assert (refused.returncode, "- app/views.py:4: " in refused.stderr) == (1, True), refused
+    project.write({"app/views.py": "# Mended.\n" + APP["app/views.py"]}).commit()
+    assert project.git("rev-list", "--count", "HEAD") == "2\n"
