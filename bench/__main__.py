@@ -7,16 +7,18 @@ from collections.abc import Collection
 from bench import table
 from bench.corpora import CORPORA, Corpus
 from bench.fetch import say
+from bench.journal import journal
 from bench.sandbox import WrongAnswerError, sandbox
 from bench.scenarios import Scenarios
 
 PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
+JOURNAL = "journal"  # A part that needs only one corpus.
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument(
-        "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *PARTS]
+        "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *PARTS, JOURNAL]
     )
     parser.add_argument(
         "--rounds", type=int, default=12, help="a round holds one edit of each kind"
@@ -24,9 +26,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="chooses the files to edit")
     options = parser.parse_args()
     print(table.machine())
-    for name in _chosen(CORPORA, options.only):
+    names, parts = _chosen(CORPORA, options.only), _chosen([*PARTS, JOURNAL], options.only)
+    for name in names:
         try:
-            _bench(CORPORA[name], _chosen(PARTS, options.only), options.rounds, options.seed)
+            if scenarios := [part for part in parts if part in PARTS]:
+                _bench(CORPORA[name], scenarios, options.rounds, options.seed)
+            if JOURNAL in parts and name == names[0]:
+                _bench_journal(CORPORA[name], options.rounds, options.seed)
         except WrongAnswerError as error:
             sys.exit(f"{name}: {error}")
 
@@ -51,6 +57,14 @@ def _bench(corpus: Corpus, parts: list[str], rounds: int, seed: int) -> None:
     if skipped := [entry["name"] for entry in entries if not entry["sites"]]:
         print(f"**Not checked, so these times are too good: {', '.join(skipped)}.**\n")
     print(table.timings(corpus, scenarios.samples), flush=True)
+
+
+def _bench_journal(corpus: Corpus, rounds: int, seed: int) -> None:
+    say(f"{corpus.name}: {JOURNAL}")
+    with sandbox(corpus) as box:
+        print(
+            f"\n### 100,000 records in {corpus.title}\n\n{journal(box, rounds, seed)}", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -26,9 +26,10 @@ class Host:
         box.set_up(COHERENCE, "hooks", "install", "--host", "claude")
         self._hooks = json.loads((box.root / ".claude/settings.json").read_text())["hooks"]
 
-    def start(self) -> None:
+    def start(self) -> float:
         done = self._send("SessionStart", source="startup")
         require(done.out, "the hook said nothing at session start")
+        return done.ms
 
     def read(self, path: str) -> Around:
         call = self._call("Read", file_path=str(self._box.root / path))

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 from support.records import ask, line, worktree
-from support.session import APP
+from support.session import APP, BYPASS, Session
 
 from coherence.journal.boundary import read_boundary
 from coherence.journal.index import Index
@@ -62,6 +62,16 @@ def test_a_record_binds_only_to_the_sessions_one_active_order(project):
     writer.write(Reassignment, of=first, owner="you", because="b")
 
     assert elsewhere.write(Decision, chose="c", because="b").work == second
+
+
+def test_a_verdict_that_a_hook_records_is_bound_too(project):
+    id = start(Writer(project.write(APP).commit().root, "me", "main"))
+    session = Session(project, "me")
+    session.start()
+
+    session.shell(f"printf '{BYPASS}' > app/views.py")
+
+    assert [run["verdicts"] for run in ask(project, "work", "inspect", id)["runs"]] == [{"fail": 1}]
 
 
 def test_a_move_follows_one_from_a_clock_that_is_ahead(project):

@@ -77,6 +77,7 @@ def recording_work(verb: Callable[..., Record]) -> Command:
     @wraps(verb)
     def command(session: str | None, agent: str | None, as_json: bool, **own: Any) -> None:
         writer = callers_writer(session, agent, own.pop("work", None))
+        writer.index.refresh_soon()
         with closing(writer.index):
             record = verb(writer, **own)
         if as_json:

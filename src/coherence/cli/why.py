@@ -32,9 +32,11 @@ def why(target: str, is_all: bool, as_json: bool) -> None:
     It checks nothing: places in the code are those of the last recorded run.
     """
     root = project_root()
+    index = Index(root)
+    index.refresh_soon()
     config, _ = load_config(root)
     files = list_files(root, Exclusions(root, config.ignore))
-    index, specs = Index(root), load_specs(root, config, files)
+    specs = load_specs(root, config, files)
     symbol, paths = _meant(root, target, files)
     invariants = _invariants(root, specs, symbol, paths)
     records = _records(index, symbol, paths)

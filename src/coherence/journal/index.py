@@ -4,9 +4,10 @@ A question is about this worktree's records unless it says that it sees the othe
 """
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection, Cursor
-from threading import RLock
+from threading import RLock, Thread
 from typing import NamedTuple, TypeVar, cast
 
 import msgspec
@@ -29,7 +30,7 @@ from coherence.journal.records import (
     references,
 )
 from coherence.journal.sources import Sources
-from coherence.model.problems import Problem
+from coherence.model.problems import CoherenceError, Problem
 
 T = TypeVar("T")
 
@@ -64,6 +65,15 @@ class Index:
             if self._sources.look() or self._is_behind:
                 self._is_behind = True
                 self._run(lambda db: None, has_looked=True)
+
+    def refresh_soon(self) -> None:
+        """For a command that is about to wait for git. The next question reports any failure."""
+
+        def quietly() -> None:
+            with suppress(CoherenceError, OSError):
+                self.refresh()
+
+        Thread(target=quietly).start()
 
     def close(self) -> None:
         with self._lock:

@@ -43,10 +43,12 @@ def synchronise(db: Connection, root: Path, sources: Sources) -> None:
     if is_built(db) and _known(db) == sources.files():
         return
     with transaction(db):
-        sources.look()  # Another process may have taken in newer files while we waited.
         if is_built(db):
+            known = _known(db)
+            if known.keys() - sources.files().keys():
+                sources.look()  # What seems gone may be new, and just taken in by another process.
             intake = _Intake(db, root, announces=True)
-            intake.take(sources.files(), _known(db))
+            intake.take(sources.files(), known)
         else:
             with building(db):
                 intake = _Intake(db, root, announces=False)

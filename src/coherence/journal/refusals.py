@@ -37,7 +37,7 @@ def check_texts(fields: dict[str, object]) -> None:
         for text in (value,) if isinstance(value, str) else texts(value):
             if not text.strip():
                 raise refusal(f"`{field}` is empty. Put it in words.")
-            if re.search("[\ud800-\udfff]", text):
+            if text.encode(errors="replace").decode() != text:
                 raise refusal(f"`{field}` is not valid UTF-8. Retype it.")
             if secrets := find_secrets(text):
                 raise refusal(

@@ -11,6 +11,7 @@ from msgspec.structs import asdict, replace
 from coherence.code.languages import language_of
 from coherence.enforcement.project import instrument
 from coherence.enforcement.report import Line, Result
+from coherence.journal.orders import inferred_binding
 from coherence.journal.runs import Run, Verdict
 from coherence.journal.stamp import stamp
 from coherence.journal.store import append_run, latest_entries
@@ -140,7 +141,12 @@ def _record_changes(event: Event, context: Context, results: Collection[Result])
         # A verdict changes because a file did; `git status` would double the hook's time.
         made = stamp(context.root, event.actor.id, event.actor.name, dirty=True)
         entries = tuple(replace(result.entry, ungraded=True, sites=None) for result in changed)
+        bound = inferred_binding(context.journal.active_orders(), event.actor.id)
         run = Run(
-            **asdict(made), instrument=instrument(changed, True), latency=0, invariants=entries
+            **asdict(made),
+            **bound._asdict(),
+            instrument=instrument(changed, True),
+            latency=0,
+            invariants=entries,
         )
         append_run(context.root, run)
