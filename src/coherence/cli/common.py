@@ -19,6 +19,13 @@ session_option = click.option(
     "--session", help="The session to record under. Default: the caller's."
 )
 agent_option = click.option("--agent", help="The agent to record under. Default: the caller's.")
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(0, 86_400, min_open=True),
+    default=600,
+    show_default=True,
+    help="Seconds for one invocation of a test runner.",
+)
 work_option = click.option(
     "--work", help="The work order to bind to. Default: your one active order."
 )

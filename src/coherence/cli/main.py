@@ -13,6 +13,7 @@ from coherence.model.problems import CoherenceError, InputError
 COMMANDS = {
     "status": "status:status",
     "run": "run:run",
+    "refute": "refute:refute",
     "baseline": "baseline:baseline",
     "diff": "diff:diff",
     "query": "query:query",

@@ -12,8 +12,10 @@ from coherence.daemon.calls import request_run
 from coherence.journal.runs import FROZEN, Entry, Verdict
 from coherence.journal.store import Key, read_history
 from coherence.model.quoting import counted, frozen_count, one_line
+from coherence.oracles.standing import latest_now
 from coherence.spec.load import load_specs
 from coherence.spec.model import Invariant, Specs
+from coherence.spec.states import UNREFUTED
 from coherence.spec.status import Status, status_of
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
@@ -42,7 +44,8 @@ def check_now(root: Path, invariants: Sequence[Invariant], with_callers: bool = 
             calls = (s for of in report.callers if of.invariant == result.address for s in of.sites)
             sites = (*(entry.sites or ()), *calls)
             entries[entry.component, entry.name, entry.form] = replace(entry, sites=sites)
-    recorded = read_history(root).latest() if any(each.via for each in invariants) else {}
+    oracles = [each for each in invariants if each.via]
+    recorded = latest_now(root, oracles, read_history(root)) if oracles else {}
     return Checked({each: status_of(each, entries, recorded) for each in invariants}, entries)
 
 
@@ -58,6 +61,8 @@ def findings(status: Status) -> Iterator[str]:
     for check in status.checks:
         if check.verdict is not Verdict.PASS and not check.bypasses:
             yield f"  {one_line(status.file)}:{status.line}: {one_line(check.reason, 600)}"
+        if check.unrefuted:
+            yield f"  {one_line(status.file)}:{status.line}: {check.unrefuted}"
         for places, what in ((check.bypasses, "bypass"), (check.possible, "possible bypass")):
             for place in places[:_SHOWN]:
                 yield f"  {one_line(place.file)}:{place.line}: {what} in {one_line(place.symbol)}"
@@ -77,15 +82,24 @@ def rule(status: Status) -> Iterator[str]:
 
 
 def tally(statuses: Collection[Status]) -> str:
-    verdicts = Counter(FROZEN if s.frozen and not s.is_amiss else s.verdict for s in statuses)
+    verdicts = Counter(map(_counted_as, statuses))
     words = {
         Verdict.FAIL: "broken",
         Verdict.NOT_RUN: "not run",
         FROZEN: "frozen",
+        UNREFUTED: UNREFUTED,
         Verdict.PASS: "verified",
         None: "not enforced",
     }
     return ", ".join(f"{verdicts[key]} {word}" for key, word in words.items() if verdicts[key])
+
+
+def _counted_as(status: Status) -> str | None:
+    if status.is_amiss:
+        return status.verdict
+    if any(check.unrefuted for check in status.checks):
+        return UNREFUTED
+    return FROZEN if status.frozen else status.verdict
 
 
 def problems_note(specs: Specs) -> Iterator[str]:

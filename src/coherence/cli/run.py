@@ -2,6 +2,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,11 @@ from coherence.cli.common import (
     project_root,
     root_argument,
     session_option,
+    timeout_option,
     work_option,
 )
 from coherence.cli.each_project import in_each_project
+from coherence.cli.run_oracles import check_forms
 from coherence.cli.run_output import print_report
 from coherence.code.typescript import toolchain
 from coherence.daemon.calls import request_run
@@ -36,6 +39,11 @@ from coherence.model.problems import UnavailableError
     "--no-record", is_flag=True, help="Write nothing to the project: for CI and pre-commit."
 )
 @click.option("--no-server", is_flag=True, help="Check in this process and leave no daemon.")
+@click.option(
+    "--form", type=click.Choice(["chokepoint", "totality-oracle"]), help="Check only this form."
+)
+@click.option("--each", is_flag=True, help="Run each oracle's test in an invocation of its own.")
+@timeout_option
 @json_option
 @session_option
 @agent_option
@@ -47,6 +55,9 @@ def run(
     status: bool,
     no_record: bool,
     no_server: bool,
+    form: str | None,
+    each: bool,
+    timeout: float,
     as_json: bool,
     session: str | None,
     agent: str | None,
@@ -54,7 +65,7 @@ def run(
 ) -> None:
     """Check the invariants against the code.
 
-    Exits 1 on a bypass, a spec problem, or a check that could not run.
+    Exits 1 on a bypass, a failing test, a spec problem, or a check that could not run.
     """
     folder = project_root(root)
     if status:
@@ -68,7 +79,8 @@ def run(
         # The stamp takes a `git status`, which can run beside the check.
         is_stamped = as_json or not no_record
         made = is_stamped and pool.submit(_stamp, folder, session, agent, work)
-        report = check_fetching(folder, names, use_daemon=not no_server)
+        chokepoints = partial(check_fetching, folder, names, use_daemon=not no_server)
+        report = check_forms(folder, names, form, each, timeout, chokepoints)
     if made:
         record = Run(
             **made.result(),

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sized
 import click
 
 from coherence.enforcement.report import Line, Report, Result
-from coherence.journal.runs import FROZEN, Verdict
+from coherence.journal.runs import FROZEN, ORACLE, Verdict
 from coherence.model.quoting import counted, frozen_count, one_line
+from coherence.spec.states import UNREFUTED, is_unrefuted, refutation_note
 
 _COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red", Verdict.NOT_RUN: "yellow"}
 _SHOWN = 10  # Of sites that do not fail the check.
@@ -28,13 +29,19 @@ def print_report(report: Report) -> None:
 
 def _describe(result: Result) -> Iterator[str]:
     entry = result.entry
-    grade = [entry.grade] * (entry.grade != FROZEN) + [frozen_count(entry.frozen or ())]
+    grade = [entry.grade or entry.form * (entry.form == ORACLE)] * (entry.grade != FROZEN) + [
+        frozen_count(entry.frozen or ())
+    ]
     notes = ", ".join(filter(None, (*grade, entry.state if entry.state == "requirement" else "")))
     notes += f"; searched {one_line(entry.searched)}" if entry.searched else ""
     heading = f"{label(entry.verdict, entry.frozen)}  {one_line(result.address)}"
     yield heading + (f" ({notes})" if notes else "")
     if not result.bypasses and entry.verdict is not Verdict.PASS:
         yield f"  {one_line(result.file)}:{result.line}: {one_line(entry.reason, 600)}"
+    if is_unrefuted(entry):
+        yield f"  {one_line(result.file)}:{result.line}: {refutation_note(entry)}"
+    elif entry.form == ORACLE and entry.verdict is Verdict.FAIL and result.because:
+        yield f"  Why: {one_line(result.because, 600)}"
     if result.bypasses:
         yield from _bypasses(result)
     for lines, kind in ((result.possible, "possible, not confirmed"), (result.exempt, "exempt")):
@@ -68,7 +75,12 @@ def _site(line: Line, what: str) -> Iterator[str]:
 
 def _summary(report: Report) -> str:
     verdicts = Counter(
-        FROZEN if r.entry.grade == FROZEN else r.entry.verdict for r in report.results
+        UNREFUTED
+        if is_unrefuted(r.entry)
+        else FROZEN
+        if r.entry.grade == FROZEN
+        else r.entry.verdict
+        for r in report.results
     )
     parts = [
         f"{verdicts[verdict]} {words}"
@@ -76,6 +88,7 @@ def _summary(report: Report) -> str:
             (Verdict.FAIL, "broken"),
             (Verdict.NOT_RUN, "not run"),
             (FROZEN, "frozen"),
+            (UNREFUTED, UNREFUTED),
             (Verdict.PASS, "verified"),
         )
         if verdicts[verdict]
@@ -83,7 +96,7 @@ def _summary(report: Report) -> str:
     if report.problems:
         parts.append(counted(len(report.problems), "spec problem"))
     if not parts and report.unchecked:
-        return "Nothing was checked. A bullet needs `protects:` and `chokepoint:`, filled in."
+        return "Nothing was checked. A bullet needs `protects:` and `chokepoint:`, or `over:` and `via:`."
     if not parts:
         return "No chokepoint is declared. `coherence scaffold --help` shows how to write one."
     return ", ".join(parts) + "."

@@ -10,15 +10,17 @@ from coherence.cli.run_output import label
 from coherence.journal.runs import Verdict
 from coherence.journal.store import read_history
 from coherence.model.quoting import one_line
+from coherence.oracles.standing import latest_now
 from coherence.spec.select import select
-from coherence.spec.states import is_failing, lacks, state_of, was_not_run
+from coherence.spec.states import is_failing, lacks, refutation_note, state_of, was_not_run
 
 
 def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
     """Returns the exit status."""
     specs = read_specs(root)
     history = read_history(root)
-    latest, entries = history.latest(), history.latest_entries()
+    latest = latest_now(root, specs.invariants, history)
+    entries = {key: recorded.entry for key, recorded in latest.items()}
     invariants = select(specs.invariants, names)
     rows = []
     for invariant in invariants:
@@ -35,12 +37,15 @@ def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
             }
         )
         if not as_json:
-            first = records[0].entry if records else None
+            worst = (r.entry for r in records if r.entry.verdict is not Verdict.PASS)
+            first = next(worst, records[0].entry if records else None)
             verdict = label(first.verdict, first.frozen) if first else label(Verdict.NOT_RUN)
             standing = f"{state}, lacks {', '.join(owed)}" if owed else state
             click.echo(f"{verdict}  {one_line(invariant.address)} ({standing})")
             for record in records:
                 click.echo(f"  {one_line(record.at)}: {one_line(record.entry.reason)}")
+                if note := refutation_note(record.entry):
+                    click.echo(f"  {note}")
                 for place in record.entry.bypasses:
                     click.echo(f"  {one_line(place.file)}:{place.line}: {one_line(place.symbol)}")
     if as_json:

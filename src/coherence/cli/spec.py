@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 import click
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from coherence.cli.common import json_option, print_json, project_root, root_argument
 from coherence.cli.each_project import in_each_project
+from coherence.journal.store import read_history
 from coherence.model.quoting import counted, one_line, quoted
+from coherence.oracles.standing import entries_now, key_of
 from coherence.practices.review import States, review_project
 from coherence.practices.wording import described
 from coherence.spec.model import Invariant
@@ -17,6 +19,7 @@ from coherence.spec.states import (
     Latest,
     is_failing,
     lacks,
+    refutation_note,
     state_of,
     unanswered_shapes,
     was_not_run,
@@ -31,6 +34,9 @@ from coherence.spec.states import (
 def spec(root: str | None, check: bool, as_json: bool) -> None:
     """Read the specs, the practices and the config. Exit 1 if they have problems."""
     review, practices = review_project(project_root(root), _declared_names)
+    if oracles := [invariant for invariant in review.specs.invariants if invariant.via]:
+        folder = project_root(root)
+        review = replace(review, latest=entries_now(folder, oracles, read_history(folder)))
     if as_json:
         print_json(_as_json(review, practices))
     else:
@@ -91,8 +97,9 @@ def _as_lines(review: Review, practices: States) -> Iterator[str]:
 def _standing(invariant: Invariant, latest: Latest) -> str:
     obstacle = _obstacle(invariant, latest)
     is_supplied = invariant.forms == ("chokepoint",) and not obstacle
+    note = refutation_note(latest.get(key_of(invariant))) if invariant.via else ""
     hints = {
-        "refutation": " (`coherence run` supplies it)" if is_supplied else "",
+        "refutation": " (`coherence run` supplies it)" if is_supplied else note and f" ({note})",
         "checklist": f" ({', '.join(unanswered_shapes(invariant))})",
     }
     owed = [part + hints.get(part, "") for part in lacks(invariant, latest)]

@@ -131,6 +131,7 @@ def _note(status: Status) -> str:
             notes.append(f"{check.reason}, at {check.bypasses[0].file}:{check.bypasses[0].line}")
         elif check.recorded_at:
             notes.append(f"its test's verdict was {check.verdict} at {check.recorded_at}")
+            notes += [check.unrefuted] if check.unrefuted else []
         elif check.verdict is not Verdict.PASS or check.possible or check.frozen:
             notes.append(check.reason)
     return "; ".join(notes) or (f"lacks {', '.join(status.lacks)}" if status.lacks else "")

@@ -41,7 +41,7 @@ def _examine_rules(root: Path) -> Iterator[Symptom]:
         yield Symptom(
             "project", "ok", f"{quoted(result.entry.name)} has {frozen_count(result.frozen)}."
         )
-    if not report.results:
+    if not report.results and not report.oracles:
         fix = "declare one with `coherence scaffold invariant`."
         yield Symptom("project", "warning", "No chokepoint is declared, so none is checked.", fix)
     if load_config(root)[0].features.chokepoints == "off":

@@ -154,6 +154,7 @@ class Project:
             instrument(graded, is_warm=self._servers_started() == servers),
             tuple(invariant.address for invariant in chosen if not invariant.chokepoint),
             shrunk=self.shrunk(results),
+            oracles=tuple(invariant for invariant in chosen if invariant.via),
         )
 
     def work_ahead(self) -> bool:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from coherence.enforcement.baseline import Freeze
 from coherence.journal.runs import Entry, Instrument, Site
 from coherence.model.problems import Problem
+from coherence.spec.model import Invariant
 
 
 class Line(Struct, frozen=True):
@@ -51,6 +52,7 @@ class Report(Struct, frozen=True):
     unchecked: tuple[str, ...] = ()  # Addresses of bullets that declare no chokepoint.
     callers: tuple[Callers, ...] = ()
     shrunk: tuple[Freeze, ...] = ()  # Baselines without what has been fixed, yet to be recorded.
+    oracles: tuple[Invariant, ...] = ()  # Those chosen that a test enforces. The caller runs them.
 
 
 class Request(Struct, frozen=True):

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 Form = Literal["chokepoint", "totality oracle"]
+ORACLE: Form = "totality oracle"
 FROZEN = "frozen"  # The grade of a rule whose only bypasses are in its baseline.
 
 
@@ -60,6 +61,10 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel
     searched: str | None = None  # For a project that is not its whole repository.
     origin: Origin | None = field(default=None, name="from")
     sites: tuple[Site, ...] | None = None
+    mode: str | None = None  # batched or one-at-a-time.
+    test_ms: float | None = None
+    fingerprint: str | None = None  # Of its test's text.
+    lapse: str | None = None  # Why a recorded refutation no longer counts: lapsed or vacuous.
 
 
 class Instrument(Struct, frozen=True, omit_defaults=True):
@@ -79,3 +84,24 @@ class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
     instrument: Instrument
     latency: float
     invariants: tuple[Entry, ...]
+
+
+class Refutation(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A test's answer to a break. It is kept among the runs."""
+
+    kind: Literal["refutation", "replay"]  # A replay is one that the test passed.
+    at: str
+    session: str
+    agent: str
+    component: str
+    name: str
+    form: str
+    broke: str
+    verdict: Verdict
+    reason: str
+    commit: str | None
+    dirty: bool
+    fingerprint: str | None = None
+    files: tuple[str, ...] = ()  # Those that hold the test.
+    patch: str | None = None
+    restored: bool = False  # The test was also seen to pass again, without the break.

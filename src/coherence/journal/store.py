@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from coherence.journal.cache import cache_file
-from coherence.journal.runs import Entry, Form, Run
+from coherence.journal.runs import ORACLE, Entry, Form, Refutation, Run, Verdict
 from coherence.journal.shards import (
     DECODING_ERRORS,
     Mark,
@@ -52,6 +52,8 @@ class History(Struct):
 
     recorded: dict[Key, Recorded] = {}
     graded: dict[tuple[Key, str], Graded] = {}  # The last time that each was given each state.
+    refutations: dict[Key, Refutation] = {}
+    passes: dict[Key, dict[str, str]] = {}  # When an oracle last passed, by its test's fingerprint.
     damage: tuple[Problem, ...] = ()
     read: dict[str, tuple[Signature, Mark]] = {}  # By file name.
 
@@ -83,7 +85,7 @@ class _AnyForm(Struct):
     form: str
 
 
-def append_run(root: Path, run: Run) -> None:
+def append_run(root: Path, run: Run | Refutation) -> None:
     append(root, "runs", run.session, run.commit, run)
 
 
@@ -162,6 +164,8 @@ def _extend(history: History, root: Path, shards: dict[str, Signature]) -> bool:
 
 def _add_run(history: History, content: bytes) -> None:
     run = msgspec.json.decode(content, type=_StoredRun)
+    if run.kind in ("refutation", "replay"):
+        _add_refutation(history, content)
     if run.kind is not None:
         return
     if run.invariants is None:
@@ -172,9 +176,20 @@ def _add_run(history: History, content: bytes) -> None:
         key = entry.component, entry.name, entry.form
         if run.at >= getattr(history.recorded.get(key), "at", ""):
             history.recorded[key] = Recorded(entry, run.at, run.commit)
+        if entry.form == ORACLE and entry.verdict is Verdict.PASS:
+            passes, text = history.passes.setdefault(key, {}), entry.fingerprint or ""
+            passes[text] = max(run.at, passes.get(text, ""))
         if entry.state and run.at >= getattr(history.graded.get((key, entry.state)), "at", ""):
             brief = msgspec.structs.replace(entry, sites=None)
             history.graded[key, entry.state] = Graded(brief, run.at, run.commit, beside)
+
+
+def _add_refutation(history: History, content: bytes) -> None:
+    with suppress(msgspec.ValidationError):  # One that lacks a field proves nothing.
+        record = msgspec.json.decode(content, type=Refutation)
+        key = record.component, record.name, record.form
+        if record.at >= getattr(history.refutations.get(key), "at", ""):
+            history.refutations[key] = record
 
 
 def _of_known_form(entries: list[Raw]) -> Iterator[Entry]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from coherence.lifecycle import (
     baselines,
     bypasses,
+    oracles,
     orient,
     practices,
     records,
@@ -34,6 +35,7 @@ TABLE = (
     Row(STARTS, None, orient.opening),
     Row(STARTS, "journal", records.open_escalations),
     Row(STARTS, "chokepoints", orient.broken),
+    Row(STARTS, "chokepoints", oracles.orient),
     Row(STARTS, "work", work.own_orders),
     Row(STARTS, "practices", practices.orient),
     Row(STARTS, "journal", records.recent_decisions),

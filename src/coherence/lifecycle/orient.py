@@ -42,7 +42,7 @@ def holding(event: Event, context: Context) -> Iterator[Finding]:
     lines += [
         f"- {quoted(invariant.name)}: not checked; {quoted(invariant.sentence)}"
         for invariant in context.project.specs.invariants
-        if not invariant.chokepoint
+        if not invariant.forms
     ]
     heading = "Invariants, checked after each of your edits:"
     yield from wording.listed(heading, lines, 25, "coherence query invariants <path>")

@@ -54,6 +54,6 @@ def digest(pieces: Iterable[str]) -> str:
 def _parse(path: str, content: bytes) -> Document | None:
     language = language_of(path)
     try:
-        return language and language.parse(path, language.decode(content))
+        return language.parse(path, language.decode(content)) if language else None
     except (SyntaxError, UnicodeError):  # It is not in the encoding that it declares.
         return None

@@ -52,7 +52,7 @@ def text_of(document: Document, node: Node) -> str:
 
 def tokens(document: Document, parts: Iterable[Node]) -> Iterator[str]:
     """The same for two texts that differ only in layout, quotes, comments and docstrings."""
-    pending: list[Node | str] = [*parts][::-1]
+    pending: list[Node | str] = [*reversed(list(parts))]
     while pending:
         node = pending.pop()
         if isinstance(node, str):

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 
-from coherence.journal.runs import Entry, Verdict
+from coherence.journal.runs import ORACLE, Entry, Verdict
 from coherence.spec.checklist import shapes_for
 from coherence.spec.model import Invariant
 
 REQUIREMENT = "requirement"
 INVARIANT = "invariant"
 STRUCTURAL_DEFECT = "structural defect"
+LAPSED, VACUOUS = "lapsed", "vacuous"  # Of an oracle's refutation.
+UNREFUTED = "passing but unrefuted"
 
 Latest = Mapping[tuple[str, str, str], Entry]
 
@@ -38,6 +40,21 @@ def is_failing(invariant: Invariant, latest: Latest) -> bool:
 def was_not_run(invariant: Invariant, latest: Latest) -> bool:
     """A check was tried, and could not run."""
     return any(entry and entry.verdict == Verdict.NOT_RUN for entry in _entries(invariant, latest))
+
+
+def is_unrefuted(entry: Entry) -> bool:
+    """Its test passes, and has not been seen to fail as it is written now."""
+    return entry.form == ORACLE and entry.verdict is Verdict.PASS and entry.refutation == "missing"
+
+
+def refutation_note(entry: Entry | None) -> str:
+    """What an oracle's refutation needs. Empty if nothing."""
+    if entry is None or entry.form != ORACLE or entry.refutation != "missing":
+        return ""
+    return {
+        LAPSED: "its test changed, so its refutation lapsed: `coherence refute --replay`",
+        VACUOUS: "its test is vacuous: restore its assertions, then `coherence refute --replay`",
+    }.get(entry.lapse or "", "its test is not shown to catch a break: `coherence refute --help`")
 
 
 def unanswered_shapes(invariant: Invariant) -> list[str]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from coherence.journal.runs import Entry, Place, Verdict
 from coherence.journal.store import Key, Recorded
 from coherence.spec.model import Invariant
-from coherence.spec.states import lacks, state_of
+from coherence.spec.states import is_unrefuted, lacks, refutation_note, state_of
 
 _WORST_FIRST = (Verdict.FAIL, Verdict.NOT_RUN, Verdict.PASS)
 
@@ -21,6 +21,7 @@ class Check(Struct, frozen=True, rename="camel"):
     bypasses: tuple[Place, ...] = ()
     possible: tuple[Place, ...] = ()
     frozen: tuple[Place, ...] = ()
+    unrefuted: str | None = None  # What a passing test's refutation needs.
 
 
 class Status(Struct, frozen=True, kw_only=True):
@@ -87,4 +88,5 @@ def _check(form: str, entry: Entry | None, record: Recorded | None) -> Check:
         return Check(form, Verdict.NOT_RUN, f"No run of its {form} is recorded.")
     at = record.at if record else None
     places = entry.bypasses, entry.possible or (), entry.frozen or ()
-    return Check(form, entry.verdict, entry.reason, at, entry.grade, *places)
+    note = refutation_note(entry) if is_unrefuted(entry) else None
+    return Check(form, entry.verdict, entry.reason, at, entry.grade, *places, unrefuted=note)

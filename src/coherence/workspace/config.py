@@ -1,6 +1,7 @@
 """The project's settings, as `coherence.config.json` declares them."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
@@ -25,7 +26,6 @@ OneOrMore = Name | tuple[Name, ...]
 _KEYS_WITHOUT_EFFECT = frozenset(
     {
         *("lexicon", "wellKnown", "lexiconSources", "interfaceBudget"),
-        *("test", "testMatch", "testSkip", "testJson", "testFilterForm", "tests"),
         *("peers", "plugins", "languages"),
     }
 )
@@ -99,7 +99,7 @@ class Config(TestKeys, frozen=True, kw_only=True):
         named = {
             folder.removeprefix("./").strip("/")
             for setup in (self, *self.tests)
-            for folder in (*_listed(setup.test_dir), *_listed(setup.test_dirs))
+            for folder in (*listed(setup.test_dir), *listed(setup.test_dirs))
         }
         return frozenset({"__tests__", "test", "tests", *named})
 
@@ -113,7 +113,7 @@ class Config(TestKeys, frozen=True, kw_only=True):
             if key in _KEYS_WITHOUT_EFFECT and getattr(self, name) != getattr(default, name)
         ]
         return keys + [
-            f"language {name}" for name in ("rust", "go") if name in _listed(self.language)
+            f"language {name}" for name in ("rust", "go") if name in listed(self.language)
         ]
 
 
@@ -122,8 +122,10 @@ def load_config(root: Path) -> tuple[Config, list[Problem]]:
     file = SettingsFile(root, CONFIG_NAME)
     config = file.read(Config)
     _check_language(file, config, config, ())
+    _check_patterns(file, config, ())
     for index, setup in enumerate(config.tests):
         _check_language(file, config, setup, ("tests", index))
+        _check_patterns(file, setup, ("tests", index))
     if (top := top_of(root)) == root:
         config = replace(config, projects=tuple(_usable_projects(file, root, config)))
     else:
@@ -177,12 +179,20 @@ def _check_language(
     file: SettingsFile, config: Config, keys: TestKeys, at: tuple[str | int, ...]
 ) -> None:
     known = [*get_args(Language), *(config.languages or ())]
-    for name in _listed(keys.language):
+    for name in listed(keys.language):
         if name not in known:
             file.report(
                 (*at, "language"), f"Unknown language {quoted(name)}.", suggest(name, known)
             )
 
 
-def _listed(value: str | tuple[str, ...]) -> tuple[str, ...]:
+def _check_patterns(file: SettingsFile, keys: TestKeys, at: tuple[str | int, ...]) -> None:
+    for key, pattern in (("testMatch", keys.test_match), ("testSkip", keys.test_skip)):
+        try:
+            re.compile(pattern or "")
+        except re.error as error:
+            file.report((*at, key), f"`{key}` is no regular expression: {error}.", "Correct it.")
+
+
+def listed(value: str | tuple[str, ...]) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else value

@@ -1,0 +1,32 @@
+"""The part of `coherence run` that runs tests. It stays in the caller's process."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from coherence.enforcement.report import Report
+from coherence.journal.runs import Instrument
+
+
+def check_forms(
+    root: Path,
+    names: tuple[str, ...],
+    form: str | None,
+    each: bool,
+    timeout: float,
+    chokepoints: Callable[[], Report],
+) -> Report:
+    report = _without_chokepoints(root, names) if form == "totality-oracle" else chokepoints()
+    if not report.oracles or form == "chokepoint":
+        return report
+    from coherence.oracles.check import with_oracles  # Most runs need no parser here.
+
+    return with_oracles(root, report, each, timeout)
+
+
+def _without_chokepoints(root: Path, names: tuple[str, ...]) -> Report:
+    from coherence.cli.query_common import read_specs
+    from coherence.spec.select import select
+
+    specs = read_specs(root)
+    oracles = tuple(invariant for invariant in select(specs.invariants, names) if invariant.via)
+    return Report((), specs.problems, Instrument("none", "none"), oracles=oracles)

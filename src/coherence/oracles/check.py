@@ -1,0 +1,67 @@
+"""Checks totality oracles, and adds them to a report of the chokepoints."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from coherence.enforcement.report import Report, Result
+from coherence.journal.runs import ORACLE, Entry
+from coherence.journal.store import History, read_history
+from coherence.oracles.execution import Tests
+from coherence.oracles.outcomes import Outcome
+from coherence.oracles.setups import Suite
+from coherence.oracles.standing import fingerprint_of, key_of, with_refutation
+from coherence.spec.model import Invariant
+from coherence.spec.states import state_of
+from coherence.workspace.config import load_config
+from coherence.workspace.listing import Exclusions, list_files
+
+
+def read_suite(root: Path) -> Suite:
+    config, _ = load_config(root)
+    return Suite(root, config, list_files(root, Exclusions(root, config.ignore)))
+
+
+def with_oracles(root: Path, report: Report, each: bool, timeout: float) -> Report:
+    suite, history, oracles = read_suite(root), read_history(root), report.oracles
+    titles = [suite.locate(title) for title in dict.fromkeys(oracle.via for oracle in oracles)]
+    outcomes = Tests(suite, timeout).run(titles, each)
+    results = [*report.results]
+    results += [_result(o, entry_of(root, o, outcomes[o.via], history)) for o in oracles]
+    entries = history.latest_entries()
+    entries |= {(r.entry.component, r.entry.name, r.entry.form): r.entry for r in results}
+    states = {oracle.address: state_of(oracle, entries) for oracle in oracles}
+    graded = (
+        replace(r, entry=replace(r.entry, state=states.get(r.address, r.entry.state)))
+        for r in results
+    )
+    unchecked = tuple(address for address in report.unchecked if address not in states)
+    return replace(report, results=tuple(graded), unchecked=unchecked)
+
+
+def entry_of(root: Path, oracle: Invariant, outcome: Outcome, history: History) -> Entry:
+    record = history.refutations.get(key_of(oracle))
+    files = outcome.files or (record.files if record else ())
+    entry = Entry(
+        component=oracle.component,
+        name=oracle.name,
+        form=ORACLE,
+        verdict=outcome.verdict,
+        refutation="missing",
+        bypasses=(),
+        test_references=0,
+        files=files,
+        latency=round(outcome.ms, 1),
+        reason=outcome.reason,
+        enforces=oracle.enforces,
+        mode=outcome.mode,
+        test_ms=round(outcome.ms, 1),
+        fingerprint=fingerprint_of(root, oracle.via, files),
+    )
+    return with_refutation(entry, history, is_new=True)
+
+
+def _result(oracle: Invariant, entry: Entry) -> Result:
+    return Result(
+        entry, oracle.address, oracle.file, oracle.line, oracle.because, oracle.over, oracle.via
+    )

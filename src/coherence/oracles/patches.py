@@ -1,0 +1,85 @@
+"""A break as a patch: applying one to a copy, and finding the one staged in the working tree."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from coherence.model.problems import UnavailableError
+from coherence.model.secrets import find_secrets
+from coherence.workspace.copies import Copy
+from coherence.workspace.git import git, head, split_paths
+from coherence.workspace.processes import run_tree
+from coherence.workspace.root import worktree_top
+
+_LARGEST = 100_000  # Bytes of a patch that is kept.
+_MOST_TRIED_ALONE = 6
+# The user's settings must not change a patch's form.
+_DIFF = ("diff", "--binary", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "-U3")
+_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
+
+
+def cleaned(raw: bytes) -> bytes:
+    """As git reads it, however an editor or a shell saved it."""
+    if raw.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raw = raw.decode("utf-16", errors="replace").encode()
+    raw = raw.removeprefix(b"\xef\xbb\xbf")
+    if raw.count(b"\r\n") == raw.count(b"\n"):
+        raw = raw.replace(b"\r\n", b"\n")
+    return raw.rstrip(b"\n") + b"\n"
+
+
+def why_not_kept(patch: bytes) -> str:
+    """Records are committed, so they hold only modest text without secrets."""
+    if len(patch) > _LARGEST:
+        return "it is larger than 100 kB"
+    try:
+        secrets = find_secrets(patch.decode())
+    except UnicodeDecodeError:
+        return "it is not UTF-8"
+    return f"it holds a secret ({secrets[0].kind})" if secrets else ""
+
+
+def apply(root: Path, copy: Copy, patch: bytes, reverse: bool = False) -> str:
+    """Returns git's objection, if any. Paths start at the root or at the repository's top."""
+    depth = len(root.relative_to(worktree_top(str(root)) or root).parts)
+    top = copy.root.parents[depth - 1] if depth else copy.root
+    file = top.parent / "break.patch"
+    file.write_bytes(patch)
+    # git itself refuses a path that leaves the folder or passes through a link.
+    command = ["git", "apply", "--ignore-whitespace", "--whitespace=nowarn", "-C1"]
+    command += ["--reverse"] if reverse else []
+    is_from_top = f" b/{copy.root.relative_to(top)}/".encode() in patch
+    objections = []
+    for folder in dict.fromkeys((top, copy.root) if is_from_top else (copy.root, top)):
+        done = run_tree([*command, str(file)], folder, 60, copy.env)
+        if done.status == 0:
+            return ""
+        objections.append(done.output.strip() or "git apply failed")
+    return objections[0]
+
+
+def staged_breaks(root: Path, may_be_broken: Callable[[str], bool]) -> Iterator[bytes]:
+    """Guesses at which uncommitted changes are the break, smallest first."""
+    if head(root) is None:
+        return
+    top, seen = Path(worktree_top(str(root)) or root), set()
+
+    def listed(*command: str) -> list[str]:
+        paths = split_paths(git(top, *command, "-z"))
+        return [path for path in paths if may_be_broken(os.path.relpath(top / path, root))]
+
+    def diff(*arguments: str) -> bytes:
+        try:
+            return git(top, "--literal-pathspecs", *_DIFF, *_PREFIXES, *arguments, ok=(0, 1))
+        except UnavailableError:
+            return b""
+
+    new = [p for p in listed("ls-files", "--others", "--exclude-standard") if (top / p).is_file()]
+    added = [diff("--no-index", "--", os.devnull, path) for path in new[:50]]
+    for base in ((), ("HEAD",)):
+        changed = [diff(*base, "--", p) for p in listed(*_DIFF[:1], *base, "--name-only")[:50]]
+        alone = [*changed, *added][:_MOST_TRIED_ALONE]
+        for patch in (*alone, b"".join(changed), b"".join((*changed, *added))):
+            if patch and patch not in seen:
+                seen.add(patch)
+                yield patch
