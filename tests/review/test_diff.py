@@ -1,9 +1,13 @@
 import json
+from contextlib import closing
 
 import pytest
 from support.project import Project
 from support.rules import spec
 from support.session import APP, BYPASS
+
+from coherence.journal.records import PERSON, Approval
+from coherence.journal.writer import Writer
 
 OLD = BYPASS.replace("view", "old")
 FIXED = OLD.replace("rows", "door()")
@@ -184,3 +188,39 @@ def test_adopted_folders_are_reviewed_together(project):
     assert places(found["fixedBypasses"]) == ["a/app/old.py:4"]
     annotations = project.cli("diff", "main", "--format", "github", cwd="b").stdout
     assert "file=b/app/views.py,line=4::" in annotations
+
+
+def test_a_weakening_fails_until_it_is_approved_and_fixes_nothing(branch):
+    branch.write({"App.spec.md": spec((RULE[0], "door, app/old.py"))})
+
+    found = review(branch)
+
+    (weakening,) = found["rulesWeakened"]
+    assert (found["verdict"], weakening["approved"], found["fixedBypasses"]) == ("fail", False, [])
+    approve(branch, weakening["id"])
+    found = review(branch)
+    assert (found["verdict"], found["rulesWeakened"][0]["approved"]) == ("pass", True)
+
+
+def test_a_bypass_that_the_branch_freezes_needs_approval(branch):
+    branch.write({"app/views.py": BYPASS}).cli("baseline")
+
+    found = review(branch)
+
+    assert (found["verdict"], places(found["newBypasses"])) == ("fail", ["app/views.py:4"])
+    approve(branch, found["rulesWeakened"][0]["id"])
+    assert review(branch)["verdict"] == "pass"
+
+
+def test_freezing_what_the_base_had_needs_none(project):
+    twice = OLD.replace("store.rows", "store.rows, store.rows")
+    project.write({**APP, "app/old.py": twice}).commit()
+    project.write({"app/old.py": "# Shifted.\n" + twice}).cli("baseline")
+
+    assert review(project)["verdict"] == "pass"
+
+
+def approve(project, id):
+    writer = Writer(project.root, PERSON, PERSON)
+    with closing(writer.index):
+        writer.write(Approval, weakening=id, what="It is weakened.", because="It is meant.")

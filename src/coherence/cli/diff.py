@@ -7,7 +7,6 @@ from functools import partial
 import click
 
 from coherence.cli.common import json_option, print_json, project_or_registry
-from coherence.cli.query_common import read_specs
 from coherence.cli.record_output import show, show_json
 from coherence.cli.run import check_fetching
 from coherence.journal.runs import Verdict
@@ -47,6 +46,6 @@ def diff(base: str | None, form: str | None, no_server: bool, as_json: bool) -> 
     if as_json and form not in (None, "json"):
         raise InputError(f"Give --json or --format {form}, not both.")
     check = partial(check_fetching, names=(), use_daemon=not no_server)
-    review = review_branch(project_or_registry(), base, check, read_specs)
+    review = review_branch(project_or_registry(), base, check)
     _FORMATS["json" if as_json else form or "text"](review)
     sys.exit(0 if review.verdict is Verdict.PASS else 1)

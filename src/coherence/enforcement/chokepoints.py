@@ -15,7 +15,7 @@ from coherence.code.targets import Reference, Target
 from coherence.enforcement.anchors import Anchor, Unresolved, resolve
 from coherence.enforcement.classify import Rule, Standing
 from coherence.enforcement.extent import Extent
-from coherence.enforcement.grading import grade, unchecked, unreadable_in
+from coherence.enforcement.grading import grade, lines_of, unchecked, unreadable_in
 from coherence.enforcement.refutation import MISSING, REFUSED, Refutation, refute
 from coherence.enforcement.report import Line, Result
 from coherence.journal.runs import Verdict
@@ -84,20 +84,17 @@ class Chokepoints:
     ) -> dict[str, list[Line]]:
         """By invariant, the confirmed bypasses that these files would hold with this text."""
         plans = [plan for plan in self._plan(invariants) if isinstance(plan, _Plan)]
-        lines: dict[str, dict[tuple[str, int], Line]] = defaultdict(dict)
+        bypassing: dict[str, list[Reference]] = defaultdict(list)
         searched = {self._extent.to_searched(path): text for path, text in texts.items()}
         for language, own in _by_language(plans).items():
             staged = {p: t.encode() for p, t in searched.items() if language_of(p) is language}
             found = self._code.of(language).in_texts([p.rule.protected for p in own], staged)
             for invariant, _, rule in own:
+                standing = self._extent.own_rule(rule).standing
                 for ref in self._extent.own_references(found[rule.protected]):
-                    if (
-                        ref.confirmed
-                        and self._extent.own_rule(rule).standing(ref) is Standing.BYPASS
-                    ):
-                        line = Line(ref.path, ref.line, ref.symbol, ref.text)
-                        lines[invariant.address][ref.path, ref.line] = line
-        return {address: list(found.values()) for address, found in lines.items()}
+                    if ref.confirmed and standing(ref) is Standing.BYPASS:
+                        bypassing[invariant.address].append(ref)
+        return {address: list(lines_of(found)) for address, found in bypassing.items()}
 
     def keep_only(self, invariants: Collection[Invariant]) -> set[Target]:
         """Returns what they search for."""

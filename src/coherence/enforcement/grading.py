@@ -37,8 +37,8 @@ def grade(
     groups: dict[tuple[bool, Standing], list[Reference]] = defaultdict(list)
     for reference in references:
         groups[reference.confirmed, rule.standing(reference)].append(reference)
-    bypasses = _lines(groups[True, Standing.BYPASS])
-    possible = _lines(groups[False, Standing.BYPASS], without=bypasses)
+    bypasses = lines_of(groups[True, Standing.BYPASS])
+    possible = lines_of(groups[False, Standing.BYPASS], without=bypasses)
     verdict, name, enforcer, reason = _verdict(anchor, len(bypasses), refutation, obstacle)
     if possible and verdict is Verdict.PASS:
         reason = f"no confirmed bypass; {counted(len(possible), 'possible site')}"
@@ -53,12 +53,12 @@ def grade(
         refutation=refutation.kind,
         bypasses=_places(bypasses),
         possible=_places(possible),
-        test_references=len(_lines(groups[True, Standing.TEST])),
+        test_references=len(lines_of(groups[True, Standing.TEST])),
         files=tuple(sorted({*anchored, *(site.file for site in sites if site.of == "protected")})),
         language=anchor.languages[0].name,
         sites=sites,
     )
-    exempt = _lines(groups[True, Standing.EXEMPT])
+    exempt = lines_of(groups[True, Standing.EXEMPT])
     otherwise, _, _, why = _verdict(anchor, 0, refutation, obstacle)
     doubt = why if otherwise is Verdict.NOT_RUN else ""
     return _result(
@@ -108,7 +108,7 @@ def _sites(rule: Rule, references: list[Reference], reliance: list[Reference]) -
     return tuple(dict.fromkeys(sites))
 
 
-def _lines(references: Iterable[Reference], without: Iterable[Line] = ()) -> tuple[Line, ...]:
+def lines_of(references: Iterable[Reference], without: Iterable[Line] = ()) -> tuple[Line, ...]:
     """One per line of code."""
     taken = {(line.file, line.line) for line in without}
     lines: dict[tuple[str, int], Line] = {}

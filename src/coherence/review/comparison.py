@@ -1,20 +1,25 @@
 """One project, as it is and as it was at the base. Sections read from this."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
-from coherence.enforcement.baseline import Frozen, frozen_sites, meaning
+from coherence.enforcement.baseline import Frozen, frozen_sites
 from coherence.enforcement.freezing import count_uses
+from coherence.enforcement.project import Project
 from coherence.enforcement.report import Line, Report, Result
 from coherence.journal.index import Filter, Index
 from coherence.journal.records import Record
+from coherence.model.weakenings import Weakening
 from coherence.review.changes import compare
-from coherence.review.past import Past, records_at
 from coherence.spec.model import Invariant
-from coherence.workspace.base import Base
+from coherence.weakening.comparison import Comparison as Sides
+from coherence.weakening.find import find_weakenings, present_rules
+from coherence.weakening.invariants import successors
+from coherence.weakening.records import records_at
+from coherence.weakening.rules import rules_at
+from coherence.workspace.base import Base, at_commit
 
 
 class Bypasses(NamedTuple):
@@ -29,19 +34,16 @@ class Bypasses(NamedTuple):
 
 class Comparison:
     def __init__(
-        self,
-        root: Path,
-        base: Base,
-        invariants: tuple[Invariant, ...],
-        report: Report,
-        past: Past | None,
+        self, project: Project, base: Base, report: Report, past: Mapping[Invariant, Result]
     ) -> None:
-        """Without a past, the base has today's code and specs."""
-        self.root, self.base, self.invariants, self.report = root, base, invariants, report
-        self._results = {result.address: result for result in report.results}
-        checked = {r: self._results[r.address] for r in invariants if r.address in self._results}
-        self._past = past or Past(invariants, checked)
-        self._rules = list(checked)
+        """`past` is what the rules of both sides find in the base's code."""
+        self.root, self.base, self.report, self._past = project.root, base, report, past
+        self._project, self._before = project, rules_at(project.root, base.commit)
+        self.invariants = project.specs.invariants
+
+    @cached_property
+    def weakenings(self) -> list[Weakening]:
+        return find_weakenings(self._project, self.base)
 
     @cached_property
     def records(self) -> list[Record]:
@@ -50,30 +52,32 @@ class Comparison:
 
     @cached_property
     def base_records(self) -> list[Record]:
-        return records_at(self.root, self.base.commit)
+        commit = at_commit(self.root, self.base.commit)
+        return list(records_at(commit, '"decision"', '"retraction"'))
 
     @cached_property
     def predecessors(self) -> dict[Invariant, Invariant]:
         """For each of today's invariants that the base had, perhaps by another name."""
-        left = {old.address: old for old in self._past.rules}
-        found = {new: left.pop(new.address) for new in self.invariants if new.address in left}
-        for mark in (lambda each: (meaning(each), each.via, each.sentence), _enforced, _name):
-            for new in (new for new in self.invariants if new not in found and mark(new)):
-                if old := next((old for old in left.values() if mark(old) == mark(new)), None):
-                    found[new] = left.pop(old.address)
+        sides = Sides(self._project, self._before, present_rules(self._project))
+        found = {new: old for old, new in successors(sides).items() if new}
+        for old in (old for old in self._before.invariants if not old.forms):
+            same = (
+                n for n in self.invariants if n.address == old.address or n.sentence == old.sentence
+            )
+            # A stated requirement that is now enforced is a new rule.
+            found |= {new: old for new in same if not new.forms}
         return found
 
     @cached_property
     def bypasses(self) -> list[Bypasses]:
-        frozen = frozen_sites(self.base_records, self._past.rules)
+        frozen = frozen_sites(self.base_records, self._before.invariants)
         return list(self._compare_rules(frozen))
 
     def _compare_rules(self, frozen: dict[str, Frozen]) -> Iterator[Bypasses]:
-        for rule in self._rules:
-            result, old = self._results[rule.address], self.predecessors.get(rule)
-            earlier = [
-                self._past.results[each] for each in (rule, old) if each in self._past.results
-            ]
+        results = {result.address: result for result in self.report.results}
+        for rule in self._project.rules:
+            result, old = results[rule.address], self.predecessors.get(rule)
+            earlier = [self._past[each] for each in (rule, old or rule) if each in self._past]
             if not result.is_resolved:
                 yield Bypasses(result, [], [], [], result.entry.reason)
             elif blind := next(filter(None, map(_blindness, earlier)), ""):
@@ -91,7 +95,8 @@ class Comparison:
         is_frozen = {(line.file, line.line) for line in result.frozen}
         room = frozen.counts if frozen else {}
         held = count_uses(result.frozen)
-        new, admitted = [], []
+        new: list[Line] = []
+        admitted: list[Line] = []
         for line in change.new:
             # Room that the base had to spare was left by a fix, and is not for taking.
             slot = line.file, line.symbol
@@ -111,11 +116,3 @@ def _blindness(result: Result) -> str:
     if result.is_resolved:
         return result.doubt if result.entry.refutation != "missing" else ""
     return "" if result.entry.grade else result.entry.reason
-
-
-def _enforced(invariant: Invariant) -> object:
-    return invariant.forms and (meaning(invariant), invariant.via)
-
-
-def _name(invariant: Invariant) -> str:
-    return invariant.name

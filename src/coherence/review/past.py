@@ -1,37 +1,26 @@
 """The code as the base had it, in a throw-away copy, and what the rules find there."""
 
 import os
-import re
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from coherence.code.codebase import is_code
 from coherence.enforcement.project import Project
 from coherence.enforcement.report import Result
-from coherence.journal.records import DECODER, Record
-from coherence.journal.shards import DECODING_ERRORS
-from coherence.journal.sources import STORES
 from coherence.spec.model import Invariant
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.base import at_commit
 from coherence.workspace.config import load_config
 from coherence.workspace.copies import throwaway_copy
 from coherence.workspace.git import git, in_main_checkout, split_paths
+from coherence.workspace.registry import top_of
 from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
 
 _SETTINGS = (SPEC_SUFFIX, ".json", ".toml", ".cfg", ".ini", ".importlinter")
 _INSTALLED = (".venv", "venv", "env", "node_modules")
 _LINK, _SUBMODULE, _ABSENT = "120000", "160000", "000000"
-
-
-class Past(NamedTuple):
-    """A project at the base."""
-
-    rules: tuple[Invariant, ...]
-    results: dict[Invariant, Result]  # For those, and for today's rules too.
 
 
 def differences(top: Path, commit: str) -> dict[str, str]:
@@ -70,8 +59,9 @@ def copy_at(top: Path, commit: str, changed: dict[str, str]) -> Iterator[Path]:
         yield copy.root
 
 
-def check_copy(copy: Path, top: Path, root: Path, rules: Collection[Invariant]) -> Past:
-    """`root` is the project's real folder, and `rules` are its rules today."""
+def check_copy(copy: Path, root: Path, rules: Collection[Invariant]) -> dict[Invariant, Result]:
+    """`root` is the project's real folder."""
+    top = top_of(root)
     own = copy / root.relative_to(top)
     own.mkdir(parents=True, exist_ok=True)
     named = load_config(root)[0].python_environment
@@ -83,18 +73,7 @@ def check_copy(copy: Path, top: Path, root: Path, rules: Collection[Invariant]) 
                 link.symlink_to(source)
     with closing(Project(own)) as project:
         project.refresh(thorough=True)
-        both = list(dict.fromkeys([*project.rules, *rules]))
-        results = project.chokepoints.check(both, patient=True)
-        return Past(project.specs.invariants, dict(zip(both, results, strict=True)))
-
-
-def records_at(root: Path, commit: str) -> list[Record]:
-    base, found = at_commit(root, commit), []
-    for content in base.read_all(p for p in base.files if p.startswith(f"{STORES[0]}/")).values():
-        for line in re.split(b"[\n\x1e]", content.removeprefix(b"\xef\xbb\xbf")):
-            with suppress(*DECODING_ERRORS):
-                found.append(DECODER.decode(line))
-    return found
+        return dict(zip(rules, project.chokepoints.check(rules, patient=True), strict=True))
 
 
 def _bears(path: str) -> bool:

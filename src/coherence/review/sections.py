@@ -38,6 +38,22 @@ def new_bypasses(comparison: Comparison) -> Iterator[Item]:
             yield _site(result, line, "bypasses", False, *why, "This branch also freezes it.")
 
 
+def rules_weakened(comparison: Comparison) -> Iterator[Item]:
+    for each in comparison.weakenings:
+        ask = (
+            f"Not approved. Undo it, or have a person run {quoted(f'coherence approve {each.id}')}."
+        )
+        yield Item(
+            message=each.sentence,
+            fails=not each.approved,
+            file=each.file,
+            line=each.line,
+            id=each.id,
+            approved=each.approved,
+            notes=(f"A person has approved this: {quoted(each.id)}." if each.approved else ask,),
+        )
+
+
 def fixed_bypasses(comparison: Comparison) -> Iterator[Item]:
     for found in comparison.bypasses:
         left = frozen_count(found.result.frozen)
@@ -110,6 +126,7 @@ class Row(NamedTuple):
 SECTIONS = (
     Row(NOT_RUN, "Not run", not_run, is_alert=True),
     Row("newBypasses", "New bypasses", new_bypasses, is_alert=True),
+    Row("rulesWeakened", "Rules weakened", rules_weakened, is_alert=True),
     Row("fixedBypasses", "Fixed bypasses", fixed_bypasses),
     Row("rulesAdded", "Rules added", rules_added),
     Row("decisions", "Decisions", decisions),

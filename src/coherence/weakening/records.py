@@ -62,7 +62,8 @@ def grown_baselines(
     frozen = frozen_sites(journal.answers(BYPASSES.topic), comparison.after.invariants)
     if not frozen:
         return
-    earlier = frozen_sites(_baseline_records(comparison.commit), comparison.before.invariants)
+    recorded = records_at(comparison.commit, BYPASSES.topic, '"retraction"')
+    earlier = frozen_sites(recorded, comparison.before.invariants)
     for old, new in pairs.items():
         if not (new and old.chokepoint and new.address in frozen):
             continue
@@ -83,7 +84,8 @@ def grown_baselines(
 
 def _old_bypasses(comparison: Comparison, rule: Invariant, frozen: Counter[Slot]) -> Counter[Slot]:
     """A first baseline may freeze what was there already."""
-    texts = {file: comparison.old_text(file) for file, _ in frozen}
+    files = {file for file, _ in frozen} - comparison.before.bypassing.keys()
+    texts = comparison.commit.read_all(files) if comparison.commit else {}
     same = {file for file, text in texts.items() if text and text == comparison.new_text(file)}
     found = Counter({slot: count for slot, count in frozen.items() if slot[0] in same})
     staged = {
@@ -95,12 +97,13 @@ def _old_bypasses(comparison: Comparison, rule: Invariant, frozen: Counter[Slot]
     return found
 
 
-def _baseline_records(commit: Commit | None) -> Iterator[Record]:
+def records_at(commit: Commit | None, *marks: str) -> Iterator[Record]:
+    """The journal's, from the files that hold one of these texts."""
     if commit is None or JOURNAL not in commit.folders:
         return
-    marks = (BYPASSES.topic, '"retraction"')
-    for path in {path for mark in marks for path in commit.holding(mark, [JOURNAL])}:
-        for line in _records(commit.read(path) or b""):
+    paths = {path for mark in marks for path in commit.holding(mark, [JOURNAL])}
+    for content in commit.read_all(paths).values():
+        for line in _records(content):
             with suppress(*DECODING_ERRORS):
                 yield DECODER.decode(line)
 
