@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sized
 import click
 
 from coherence.enforcement.report import Line, Report, Result
-from coherence.journal.runs import FROZEN, ORACLE, Verdict
+from coherence.journal.runs import FROZEN, ORACLE, Entry, Verdict
 from coherence.model.quoting import counted, frozen_count, one_line
 from coherence.spec.states import UNREFUTED, is_unrefuted, refutation_note
 
@@ -73,6 +73,12 @@ def _site(line: Line, what: str) -> Iterator[str]:
     yield click.style(f"      {one_line(line.text, 160)}", dim=True)
 
 
+def _counted_as(entry: Entry) -> str:
+    if is_unrefuted(entry):
+        return UNREFUTED
+    return FROZEN if entry.grade == FROZEN else entry.verdict
+
+
 def _summary(report: Report) -> str:
     verdicts = Counter(
         UNREFUTED
@@ -96,7 +102,7 @@ def _summary(report: Report) -> str:
     if report.problems:
         parts.append(counted(len(report.problems), "spec problem"))
     if not parts and report.unchecked:
-        return "Nothing was checked. A bullet needs `protects:` and `chokepoint:`, or `over:` and `via:`."
+        return "Nothing was checked. Fill in `protects:` and `chokepoint:`, or `over:` and `via:`."
     if not parts:
         return "No chokepoint is declared. `coherence scaffold --help` shows how to write one."
     return ", ".join(parts) + "."

@@ -65,7 +65,7 @@ def find_program(setup: Setup, homes: Sequence[Path], environment: str | None) -
         own = [folder / name for folder in folders for name in (".venv", "venv", "env")]
         active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
         places = [Path(folder, "bin/python") for folder in (*own, *active)]
-        places += map(Path, filter(None, map(shutil.which, ("python", "python3"))))
+        places += [Path(path) for name in ("python", "python3") if (path := shutil.which(name))]
     if found := next((place for place in places if place.exists()), None):
         return str(found)
     raise UnavailableError(

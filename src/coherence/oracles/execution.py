@@ -25,7 +25,7 @@ class Tests:
 
     def __init__(self, suite: Suite, timeout: float, copy: Copy | None = None) -> None:
         self._suite, self._timeout = suite, timeout
-        self._root, self._env = copy or (suite.root, None)
+        self._root, self._env = copy or Copy(suite.root, dict(os.environ))
 
     def run(self, titles: Sequence[Whereabouts], each: bool = False) -> dict[str, Outcome]:
         batches: dict[tuple[Setup, str], list[Whereabouts]] = defaultdict(list)
@@ -96,7 +96,7 @@ class Tests:
         cwd = self._root / setup.cwd
         if not cwd.is_dir():
             raise UnavailableError(f"The `cwd` {quoted(setup.cwd)} is no folder. Mend the config.")
-        done = run_tree(command, cwd, self._timeout, _environment(self._env or os.environ))
+        done = run_tree(command, cwd, self._timeout, _environment(self._env))
         if done.status is None:
             raise UnavailableError(
                 f"The tests timed out after {self._timeout:g} seconds. "

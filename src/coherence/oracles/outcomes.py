@@ -14,8 +14,8 @@ from coherence.workspace.processes import Finished
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Each at the start of a line, so that an assertion which quotes one is still red.
 _OBSTACLES = {
-    "timed out": r"Timeout \(?>|\"?Exceeded timeout of|(Test|Hook|test) timed out|testTimeoutFailure"
-    r"|STACK_TRACE_ERROR|cancelledByParent",  # vitest's JSON words a timeout as the former.
+    "timed out": r"Timeout \(?>|\"?Exceeded timeout of|(Test|Hook|test) timed out"
+    r"|testTimeoutFailure|cancelledByParent|STACK_TRACE_ERROR",  # The last is vitest's, in JSON.
     "could not load its code": r"(ModuleNotFound|Import|Indentation|Tab)Error\b"
     r"|SyntaxError\b(?!.*JSON)|Cannot find (module|package)|Failed to (load url|resolve import)"
     r"|(Transform|Parse) fail|Failed to parse source|.*: No module named |ERROR collecting"
@@ -23,7 +23,7 @@ _OBSTACLES = {
     "could not reach a service": r"ConnectionRefusedError|connect ECONNREFUSED",
     "could not be set up": r"hookFailed|ERROR at setup|worker '\w+' crashed",
 }
-_PREFIX = r"^[\s#●_]*(E +)?((Failed|thrown|\w*Error( \[\w+\])?): )?"
+_PREFIX = r"^[\s#●_]*(E +)?((Failed|thrown|\w*Error( \[\w+\])?): )*"
 _NOTHING_RAN = re.compile(
     r"\bno tests? (ran|found|files found)|\b0 selected|^Ran 0 tests", re.I | re.M
 )
@@ -61,7 +61,8 @@ def from_report(where: Whereabouts, cases: Sequence[Case]) -> Outcome:
     files = {*where.files, *(case.file for case in own)}
     # A file that failed whole may hold more tests with this title.
     own += [case for case in cases if not case.titles and case.file in files]
-    if not own and where.defined:
+    is_one_case = "[" in where.title and any(path.endswith(".py") for path in where.defined)
+    if not own and where.defined and not is_one_case:
         reason = f"The runner did not run {quoted(where.title)}. See that its config selects it."
         return not_run(reason)._replace(is_unreported=True)
     if not own:

@@ -25,7 +25,7 @@ def cleaned(raw: bytes) -> bytes:
     raw = raw.removeprefix(b"\xef\xbb\xbf")
     if raw.count(b"\r\n") == raw.count(b"\n"):
         raw = raw.replace(b"\r\n", b"\n")
-    return raw.rstrip(b"\n") + b"\n"
+    return raw if raw.endswith(b"\n") else raw + b"\n"
 
 
 def why_not_kept(patch: bytes) -> str:
@@ -77,7 +77,9 @@ def staged_breaks(root: Path, may_be_broken: Callable[[str], bool]) -> Iterator[
     new = [p for p in listed("ls-files", "--others", "--exclude-standard") if (top / p).is_file()]
     added = [diff("--no-index", "--", os.devnull, path) for path in new[:50]]
     for base in ((), ("HEAD",)):
-        changed = [diff(*base, "--", p) for p in listed(*_DIFF[:1], *base, "--name-only")[:50]]
+        changed = [
+            diff(*base, "--", p) for p in listed("diff", "--no-renames", *base, "--name-only")[:50]
+        ]
         alone = [*changed, *added][:_MOST_TRIED_ALONE]
         for patch in (*alone, b"".join(changed), b"".join((*changed, *added))):
             if patch and patch not in seen:

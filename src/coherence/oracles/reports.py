@@ -80,6 +80,7 @@ def _junit_case(node: ElementTree.Element, around: tuple[str, ...]) -> Case:
     said = node.find(tag) if tag else None
     message = "" if said is None else said.get("message") or said.text or ""
     name, owner, file = node.get("name", ""), node.get("classname", ""), node.get("file", "")
+    name = name.replace("&quot;", '"')  # node:test escapes a quote twice.
     ms = float(node.get("time") or 0) * 1000
     if said is not None and message in ("collection failure", "collection skipped"):
         return Case((), file or name, _JUNIT[tag], said.text or message)
