@@ -25,6 +25,7 @@ def main() -> None:
             show_the_rules(shop)
             show_a_bypass(shop)
             show_the_repair(shop)
+            show_a_replay(shop)
         finally:
             subprocess.run(["coherence", "serve", "--stop"], cwd=shop, stdout=subprocess.DEVNULL)
 
@@ -48,7 +49,7 @@ def copy_shop(shop: Path) -> Path:
 
 
 def show_the_rules(shop: Path) -> None:
-    heading("1. The shop's specs declare three rules, and its code keeps them.")
+    heading("1. The shop's specs declare four rules, and its code keeps them.")
     coherence(shop, "run")
     coherence(shop, "hooks", "install", "--host", "claude")
     heading("2. An agent starts a session, and is told:")
@@ -71,6 +72,11 @@ def show_the_repair(shop: Path) -> None:
         sys.exit("The demo failed: the hook still objects.")
     print()
     coherence(shop, "run")
+
+
+def show_a_replay(shop: Path) -> None:
+    heading("6. One rule rests on a test. Its kept break is tried again, in a throw-away copy.")
+    coherence(shop, "refute", "--replay")
 
 
 def edit(shop: Path, old: str, new: str) -> str:

@@ -80,14 +80,7 @@ def _counted_as(entry: Entry) -> str:
 
 
 def _summary(report: Report) -> str:
-    verdicts = Counter(
-        UNREFUTED
-        if is_unrefuted(r.entry)
-        else FROZEN
-        if r.entry.grade == FROZEN
-        else r.entry.verdict
-        for r in report.results
-    )
+    verdicts = Counter(_counted_as(result.entry) for result in report.results)
     parts = [
         f"{verdicts[verdict]} {words}"
         for verdict, words in (
@@ -102,7 +95,9 @@ def _summary(report: Report) -> str:
     if report.problems:
         parts.append(counted(len(report.problems), "spec problem"))
     if not parts and report.unchecked:
-        return "Nothing was checked. Fill in `protects:` and `chokepoint:`, or `over:` and `via:`."
+        return (
+            "Nothing was checked. A bullet needs `protects:` and `chokepoint:`, or a test's `via:`."
+        )
     if not parts:
         return "No chokepoint is declared. `coherence scaffold --help` shows how to write one."
     return ", ".join(parts) + "."

@@ -63,8 +63,8 @@ def find_program(setup: Setup, homes: Sequence[Path], environment: str | None) -
         places = [home / environment / "bin/python" for home in homes]
     else:
         own = [folder / name for folder in folders for name in (".venv", "venv", "env")]
-        active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-        places = [Path(folder, "bin/python") for folder in (*own, *active)]
+        active = [Path(v) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (v := os.getenv(name))]
+        places = [folder / "bin/python" for folder in (*own, *active)]
         places += [Path(path) for name in ("python", "python3") if (path := shutil.which(name))]
     if found := next((place for place in places if place.exists()), None):
         return str(found)

@@ -48,7 +48,8 @@ class Tests:
             is_placed = all(where.files for where in batch)
             files = sorted({path for where in batch for path in where.files}) if is_placed else []
             found = self._reported(setup, batch, [where.title for where in batch], files)
-            if missed := [w for w in batch if found[w.title].is_unreported and w.files]:
+            missed = [w for w in batch if found[w.title].is_unreported and w.files]
+            if missed and (files or setup.runner == "node:test"):
                 found |= self._look_further(setup, missed)
             return found
         except re.error:

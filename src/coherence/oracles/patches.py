@@ -1,6 +1,7 @@
 """A break as a patch: applying one to a copy, and finding the one staged in the working tree."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from coherence.workspace.processes import run_tree
 from coherence.workspace.root import worktree_top
 
 _LARGEST = 100_000  # Bytes of a patch that is kept.
+_HEADER = re.compile(rb"^(?:diff --git|index|--- a/|\+\+\+ b/).*", re.MULTILINE)
 _MOST_TRIED_ALONE = 6
 # The user's settings must not change a patch's form.
 _DIFF = ("diff", "--binary", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "-U3")
@@ -25,6 +27,9 @@ def cleaned(raw: bytes) -> bytes:
     raw = raw.removeprefix(b"\xef\xbb\xbf")
     if raw.count(b"\r\n") == raw.count(b"\n"):
         raw = raw.replace(b"\r\n", b"\n")
+    raw = _HEADER.sub(
+        lambda line: line[0].rstrip(b" "), raw if b"\n" in raw else raw.replace(b"\r", b"\n")
+    )
     return raw if raw.endswith(b"\n") else raw + b"\n"
 
 
