@@ -103,7 +103,9 @@ def _rows(report: Report, writer: Writer, because: str | None) -> Iterator[Row]:
         frozen, refused, written = entry.frozen or (), entry.bypasses, []
         if because is not None and result.address in shrunk:
             written = record_shrunk(writer, [shrunk[result.address]])
-        elif because is not None and refused and not known and not obstacle:
+        elif (
+            because is not None and refused and result.address in rules and not (known or obstacle)
+        ):
             written = [_first(rules[result.address], result, writer, because)]
             frozen, refused = refused, ()
         if frozen or refused or written or obstacle:

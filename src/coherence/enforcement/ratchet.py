@@ -23,11 +23,11 @@ def shrunk(
     """Only for a rule that holds: in a broken one, a frozen site may be half way to its fix."""
     by_address = {rule.address: rule for rule in rules}
     for result in results:
-        baseline, rule = baselines.get(result.address), by_address[result.address]
+        baseline = baselines.get(result.address)
         if baseline and result.entry.verdict is Verdict.PASS:
             unsearched = set(filter(is_unsearched, {file for file, _ in baseline.counts}))
             if (needed := still_needed(result, baseline, unsearched)) != baseline.counts:
-                yield freeze(rule, needed, result.frozen)
+                yield freeze(by_address[result.address], needed, result.frozen)
 
 
 def record_shrunk(writer: "Writer", freezes: Iterable[Freeze]) -> list[Decision]:
