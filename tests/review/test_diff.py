@@ -114,6 +114,7 @@ def test_a_rule_can_be_adopted_with_a_baseline(project):
 
     assert found["verdict"] == "pass"
     assert "It has 1 frozen bypass." in found["rulesAdded"][0]["notes"]
+    assert found["decisions"][0]["message"].endswith("set the baseline of «rule 0» to 1 use")
 
 
 @pytest.mark.parametrize("base", ["absent", "origin/main", ""])

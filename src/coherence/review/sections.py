@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from coherence.enforcement.baseline import BYPASSES
 from coherence.enforcement.report import Line, Result
 from coherence.journal.baselines import baseline_topic
 from coherence.journal.records import Decision, Retraction, subject
@@ -91,6 +92,10 @@ def decisions(comparison: Comparison) -> Iterator[Item]:
         who, notes = f"{quoted(record.id, 40)} {quoted(record.agent, 40)}", []
         if isinstance(record, Retraction) and record.of in old:
             message = f"{who} retracted {quoted(subject(record), 600)}"
+        elif isinstance(record, Decision) and (freeze := BYPASSES.read([record]).get(record.id)):
+            uses = counted(freeze.counts.total(), "use")
+            message = f"{who} set the baseline of {quoted(freeze.name)} to {uses}"
+            notes = [f"Because: {quoted(record.because, 600)}"]
         elif isinstance(record, Decision):
             message = f"{who} chose {quoted(subject(record), 600)}"
             if not baseline_topic(record):
