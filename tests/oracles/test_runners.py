@@ -228,3 +228,9 @@ def test_form_chooses_what_is_checked(project):
     assert not (project.root / "invocations").exists()
     assert [e["form"] for e in entries(project, "--form", "totality-oracle")] == ["totality oracle"]
     assert "1 passing but unrefuted, 1 verified." in cli(project, "run").stdout
+
+
+def test_a_plugins_form_is_not_run(project):
+    project.write(PYTHON | {"coherence.config.json": {"plugins": {"quint": "bundled"}}})
+    assert_verdicts(project, {"[quint] safe": ("not run", "plugin"), "test_sum": PASS})
+    assert json.loads(cli(project, "spec", "--json").stdout)["withoutEffect"] == ["plugins"]

@@ -8,13 +8,15 @@ from coherence.enforcement.report import Report, Result
 from coherence.journal.runs import ORACLE, Entry
 from coherence.journal.store import History, read_history
 from coherence.oracles.execution import Tests
-from coherence.oracles.outcomes import Outcome
+from coherence.oracles.outcomes import Outcome, not_run
 from coherence.oracles.setups import Suite
 from coherence.oracles.standing import fingerprint_of, key_of, with_refutation
 from coherence.spec.model import Invariant
 from coherence.spec.states import state_of
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
+
+_NO_PLUGINS = "`via: [form] name` needs a plugin, and this version runs none. Name a test."
 
 
 def read_suite(root: Path) -> Suite:
@@ -25,7 +27,10 @@ def read_suite(root: Path) -> Suite:
 def with_oracles(root: Path, report: Report, each: bool, timeout: float) -> Report:
     suite, history, oracles = read_suite(root), read_history(root), report.oracles
     titles = [suite.locate(title) for title in dict.fromkeys(oracle.via for oracle in oracles)]
-    outcomes = Tests(suite, timeout).run(titles, each)
+    is_delegating = bool(suite.config.plugins)
+    own = [w for w in titles if w.files or not (is_delegating and w.title.startswith("["))]
+    outcomes = {where.title: not_run(_NO_PLUGINS) for where in titles}
+    outcomes |= Tests(suite, timeout).run(own, each)
     results = [*report.results]
     results += [_result(o, entry_of(root, o, outcomes[o.via], history)) for o in oracles]
     entries = history.latest_entries()

@@ -116,6 +116,6 @@ def _without_effect(outlines: list[Outline], invariants: Collection[Invariant]) 
         f"## {name}": any(o.bullets(name) for o in outlines) for name in _SECTIONS_WITHOUT_EFFECT
     }
     used["model:"] = any(line.key == "model" for o in outlines for line in o.header.lines)
-    for key in ("via", "unless", "peer"):
+    for key in ("unless", "peer"):
         used[f"{key}:"] = any(getattr(invariant, key) for invariant in invariants)
     return tuple(syntax for syntax, is_used in used.items() if is_used)
