@@ -42,7 +42,7 @@ def test_every_key_is_read(project):
         "features": {"chokepoints": "note"},
     }
 
-    config, problems = read(project, settings)
+    config, problems = read(project.write({"a/x.py": ""}), settings)
 
     assert problems == []
     assert config.test_folders == {"__tests__", "test", "tests", "spec", "e2e", "cy"}
