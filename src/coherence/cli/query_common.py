@@ -37,7 +37,7 @@ def read_specs(root: Path) -> Specs:
 def check_now(root: Path, invariants: Sequence[Invariant], with_callers: bool = False) -> Checked:
     """Records nothing. Tests are not run: their verdicts come from the records."""
     entries: dict[Key, Entry] = {}
-    if addresses := [invariant.address for invariant in invariants if invariant.chokepoint]:
+    if addresses := [invariant.address for invariant in invariants if invariant.is_searched]:
         report = request_run(root, addresses, with_callers=with_callers)
         for result in report.results:
             entry = result.entry

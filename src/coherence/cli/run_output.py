@@ -57,6 +57,10 @@ def _bypasses(result: Result) -> Iterator[str]:
     reexports = {(s.file, s.line) for s in sites if (s.of, s.form) == ("protected", "re-export")}
     fixes = {}
     for line in result.bypasses:
+        if result.phrases:
+            fixes[""] = result.remedy
+            yield from _site(line, result.phrases.fault)
+            continue
         if (line.file, line.line) in reexports:
             verb, fix = "re-exports", "leave it out of the re-export"
         else:

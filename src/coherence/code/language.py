@@ -8,6 +8,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from coherence.code.document import Document
+from coherence.code.import_model import ImportReader
 from coherence.code.lsp import Launch
 from coherence.code.model import Declaration, Fake, Mention
 from coherence.code.rewrite import Rewrite
@@ -105,3 +106,5 @@ class Language(Protocol):
     def offers_to_wildcard(self, document: Document, name: str) -> bool: ...
 
     def layout(self, setting: Setting) -> Layout: ...
+
+    def import_reader(self, setting: Setting) -> ImportReader: ...

@@ -57,7 +57,7 @@ def frozen_sites(records: Iterable[Record], rules: Collection[Invariant]) -> dic
             if (name := (freeze.component, freeze.name)) == (rule.component, rule.name)
             or (name not in named and (freeze.protects, freeze.chokepoint) == meaning(rule))
         }
-        if own and rule.chokepoint:
+        if own and rule.is_searched:
             counts = intersection(freeze.counts for freeze in own.values())
             texts = frozenset(text for freeze in own.values() for text in freeze.texts)
             found[rule.address] = Frozen(counts, tuple(own), texts)

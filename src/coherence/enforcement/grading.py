@@ -62,7 +62,13 @@ def grade(
     otherwise, _, _, why = _verdict(anchor, 0, refutation, obstacle)
     doubt = why if otherwise is Verdict.NOT_RUN else ""
     return _result(
-        invariant, entry, bypasses=bypasses, possible=possible, exempt=exempt, doubt=doubt
+        invariant,
+        entry,
+        bypasses=bypasses,
+        possible=possible,
+        exempt=exempt,
+        doubt=doubt,
+        targets=(rule.protected, *rule.doors),
     )
 
 

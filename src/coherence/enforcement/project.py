@@ -1,7 +1,7 @@
 """A project as it is on disk now: its config, specs and code. One thread uses it at a time."""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar, cast
 
@@ -10,17 +10,18 @@ from msgspec.structs import replace
 from coherence.code.codebase import Codebase
 from coherence.code.targets import Target
 from coherence.enforcement.baseline import Freeze, Frozen
+from coherence.enforcement.boundaries import Boundaries
 from coherence.enforcement.chokepoints import Chokepoints
 from coherence.enforcement.extent import Extent
 from coherence.enforcement.freezing import Baselines
 from coherence.enforcement.ratchet import shrunk
-from coherence.enforcement.report import Report, Request, Result
+from coherence.enforcement.report import Line, Report, Request, Result
 from coherence.enforcement.search import Search, Update, own_search
 from coherence.journal.runs import Instrument
 from coherence.journal.store import latest_entries
 from coherence.model.problems import Problem
 from coherence.spec.load import load_specs
-from coherence.spec.model import Invariant, Specs
+from coherence.spec.model import Boundary, Invariant, Specs
 from coherence.spec.select import select
 from coherence.spec.states import state_of
 from coherence.spec.values import SPEC_SUFFIX
@@ -55,7 +56,7 @@ class Project:
 
     @property
     def rules(self) -> list[Invariant]:
-        return [invariant for invariant in self.specs.invariants if invariant.chokepoint]
+        return [invariant for invariant in self.specs.invariants if invariant.is_searched]
 
     @property
     def is_complete(self) -> bool:
@@ -121,8 +122,24 @@ class Project:
 
     def check(self, patient: bool) -> list[Result]:
         self.refresh(thorough=patient)
-        results = self.chokepoints.check(self.rules, patient)
+        results = self.results_of(self.rules, patient)
         return self._baselines.apply(results, self.rules, self._watching)
+
+    def results_of(
+        self,
+        rules: list[Invariant],
+        patient: bool,
+        reliance: bool = False,
+        among: tuple[Boundary, ...] | None = None,
+    ) -> list[Result]:
+        """Before any baseline. `among` are the boundaries of the specs that the rules are from."""
+        bounded = self.boundaries.check(self.specs.boundaries if among is None else among)
+        choked = iter(self.chokepoints.check([r for r in rules if r.chokepoint], patient, reliance))
+        return [bounded[rule.boundary] if rule.boundary else next(choked) for rule in rules]
+
+    def bypasses_in(self, texts: Mapping[str, str]) -> dict[str, list[Line]]:
+        choked = self.chokepoints.bypasses_in([r for r in self.rules if r.chokepoint], texts)
+        return choked | self.boundaries.bypasses_in(texts)
 
     def shrunk(self, results: Iterable[Result]) -> tuple[Freeze, ...]:
         def is_unsearched(file: str) -> bool:
@@ -136,8 +153,8 @@ class Project:
         started, servers = time.monotonic(), self._servers_started()
         self.refresh(thorough=True)
         chosen = select(self.specs.invariants, request.invariants)
-        rules = [invariant for invariant in chosen if invariant.chokepoint]
-        results = self.chokepoints.check(rules, patient=True, reliance=True)
+        rules = [invariant for invariant in chosen if invariant.is_searched]
+        results = self.results_of(rules, patient=True, reliance=True)
         results = self._baselines.apply(results, self.rules, self._watching)
         share = round((time.monotonic() - started) * 1000 / max(len(rules), 1), 1)
         # The other form of a bullet that has two counts toward its state.
@@ -145,14 +162,14 @@ class Project:
         graded = []
         for rule, result in zip(rules, results, strict=True):
             state = state_of(
-                rule, latest | {(rule.component, rule.name, "chokepoint"): result.entry}
+                rule, latest | {(rule.component, rule.name, result.entry.form): result.entry}
             )
             graded.append(replace(result, entry=replace(result.entry, state=state, latency=share)))
         return Report(
             tuple(graded),
             self.problems,
             instrument(graded, is_warm=self._servers_started() == servers),
-            tuple(invariant.address for invariant in chosen if not invariant.chokepoint),
+            tuple(invariant.address for invariant in chosen if not invariant.is_searched),
             shrunk=self.shrunk(results),
             oracles=tuple(invariant for invariant in chosen if invariant.via),
         )
@@ -167,12 +184,14 @@ class Project:
         if self.extent.home != ".":
             self.tree = Subtree(self.tree, self.extent.home, self.config.ignore)
         self.chokepoints = Chokepoints(self.code, self.config.test_folders, self.extent)
+        self.boundaries = Boundaries(self.search.modules, self.extent, self.config.test_folders)
         self._specs_are_current = self._files_came_or_went = self._was_checked = False
         self._changed = set()
         self._derived = {}
 
     def take_in(self, update: Update) -> None:
         self.chokepoints.update(update.paths, update.came_or_went, update.changes)
+        self.boundaries.update(update.reimported)
         self._files_came_or_went |= bool(update.came_or_went)
         if isinstance(self.tree, Subtree):
             self.tree.take_in(update.paths)
@@ -180,7 +199,7 @@ class Project:
             self._changed |= update.paths
 
     def targets(self) -> Iterable[Target]:
-        return self.chokepoints.keep_only(self.rules)
+        return self.chokepoints.keep_only([rule for rule in self.rules if rule.chokepoint])
 
     def catch_up(self) -> object:
         return self.check(patient=False)

@@ -2,9 +2,11 @@
 
 from msgspec import Struct
 
+from coherence.code.targets import Target
 from coherence.enforcement.baseline import Freeze
 from coherence.journal.runs import Entry, Instrument, Site
 from coherence.model.problems import Problem
+from coherence.model.quoting import quoted
 from coherence.spec.model import Invariant
 
 
@@ -16,6 +18,14 @@ class Line(Struct, frozen=True):
     symbol: str
     text: str
     uses: tuple[str, ...] = ()  # If the line has several, the symbol that holds each.
+
+
+class Phrases(Struct, frozen=True):
+    """How to speak of a rule that has no chokepoint to go through."""
+
+    rule: str
+    fault: str  # Follows the name of what was imported.
+    remedy: str
 
 
 class Result(Struct, frozen=True):
@@ -32,6 +42,12 @@ class Result(Struct, frozen=True):
     is_resolved: bool = True
     frozen: tuple[Line, ...] = ()
     doubt: str = ""  # Why it would be `not run` if it had no bypass.
+    phrases: Phrases | None = None
+    targets: tuple[Target, ...] = ()  # What `protects` resolved to, then each door.
+
+    @property
+    def remedy(self) -> str:
+        return self.phrases.remedy if self.phrases else f"go through {quoted(self.doors)}"
 
 
 class Callers(Struct, frozen=True):

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 from coherence.code.codebase import Codebase, is_code
 from coherence.code.corpus import Changes
+from coherence.code.module_graph import ModuleGraph
 from coherence.code.targets import Target
 from coherence.workspace.config import Config, load_config
 from coherence.workspace.registry import top_of
@@ -21,6 +22,7 @@ class Update(NamedTuple):
     paths: set[str]
     came_or_went: list[str]
     changes: list[Changes]
+    reimported: set[str]  # The files whose imports may now differ.
 
 
 class Member(Protocol):
@@ -48,6 +50,7 @@ class Search:
         self.code_changes = 0  # Grows whenever some code has changed.
         self._settings = ignore, python_environment, homes
         self._watching = False
+        self._looked: float
         self._open()
 
     @property
@@ -72,7 +75,8 @@ class Search:
             came_or_went = [p for p in changed if (p in self._present) != (p in self.tree.followed)]
             self._present ^= set(came_or_went)
             code = set(filter(is_code, changed))
-            update = Update(changed, came_or_went, self.code.update(code))
+            reimported = self.modules.update(code, came_or_went)
+            update = Update(changed, came_or_went, self.code.update(code), reimported)
             self.code_changes += bool(code)
             if changed or any(change.everything for change in update.changes):
                 for member in self.members:
@@ -112,6 +116,7 @@ class Search:
         if self._watching:
             self.tree.watch()
         self.code = Codebase(self.tree, python_environment, homes)
+        self.modules = ModuleGraph(self.tree, homes)
         self._present: set[str] = set()
         self._looked = 0.0  # When the environments, which no file event covers, were last seen.
         for member in self.members:

@@ -5,7 +5,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-Form = Literal["chokepoint", "totality oracle"]
+Form = Literal["chokepoint", "totality oracle", "boundary"]
+BOUNDARY: Form = "boundary"
 ORACLE: Form = "totality oracle"
 FROZEN = "frozen"  # The grade of a rule whose only bypasses are in its baseline.
 

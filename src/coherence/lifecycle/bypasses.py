@@ -117,9 +117,7 @@ def _refuse(write: Write, context: Context, results: dict[str, Result]) -> Itera
             present = origin.read_bytes().decode(errors="replace") if origin.is_file() else ""
             if (text := edit.propose(present)) is not None:
                 texts[path] = text
-    for rule, places in (
-        project.chokepoints.bypasses_in(project.rules, texts).items() if texts else ()
-    ):
+    for rule, places in project.bypasses_in(texts).items() if texts else ():
         known = (*results[rule].bypasses, *results[rule].frozen)
         kept = pair([line for line in known if line.file in touched], places)
         if added := [place for index, place in enumerate(places) if index not in kept]:

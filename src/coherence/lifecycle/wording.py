@@ -37,6 +37,9 @@ def unattributed(result: Result, places: Sequence[Line]) -> str:
 
 
 def possible(result: Result, places: Sequence[Line]) -> str:
+    if said := result.phrases:
+        opening = f"Your change may import what {said.fault}. This could not be confirmed:"
+        return "\n".join([opening, *_places(places), f"  Next: if it does, {said.remedy}."])
     return "\n".join(
         [
             f"Your change may reach {quoted(result.protects)} around its chokepoint "
@@ -65,6 +68,7 @@ def standing(result: Result) -> str:
         Verdict.NOT_RUN: f"not run ({one_line(entry.reason)})",
     }[entry.verdict]
     rule = f"reach {quoted(result.protects)} only through {quoted(result.doors)}"
+    rule = result.phrases.rule if result.phrases else rule
     return f"- {quoted(entry.name)}: {state}; {rule}."
 
 
@@ -80,13 +84,14 @@ def listed(
 
 def _bypasses(opening: str, result: Result, places: Sequence[Line]) -> str:
     subject = shlex.quote(one_line(f"{result.entry.name}: bypass in {places[0].file}"))
+    fault = f"{quoted(result.protects)} is reached around its chokepoint"
+    fault = f"What is imported {result.phrases.fault}" if result.phrases else fault
     return "\n".join(
         [
-            f"{opening} the invariant {quoted(result.entry.name)}. "
-            f"{quoted(result.protects)} is reached around its chokepoint:",
+            f"{opening} the invariant {quoted(result.entry.name)}. {fault}:",
             *_places(places),
             *_why(result),
-            f"  Next: go through {quoted(result.doors)}. If that cannot work, ask a person:",
+            f"  Next: {result.remedy}. If that cannot work, ask a person:",
             f'    coherence escalate {subject} --because "<why it cannot work>"',
         ]
     )

@@ -79,11 +79,11 @@ def _past(
         results = {result.address: result for result in report.result().results}
         return {rule: results[rule.address] for rule in project.rules}
     earlier = rules_at(project.root, base.commit).invariants
-    rules = list(dict.fromkeys(rule for rule in (*earlier, *project.rules) if rule.chokepoint))
-    past = check_copy(copy, project.root, rules) if project.rules else {}
+    rules = list(dict.fromkeys(rule for rule in (*earlier, *project.rules) if rule.is_searched))
+    past = check_copy(copy, project.root, rules, project.specs.boundaries) if project.rules else {}
     if any(result.entry.reason == toolchain.MISSING for result in past.values()):
         report.result()  # Today's check fetches the server.
-        return check_copy(copy, project.root, rules)
+        return check_copy(copy, project.root, rules, project.specs.boundaries)
     return past
 
 

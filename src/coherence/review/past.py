@@ -9,7 +9,7 @@ from pathlib import Path
 from coherence.code.codebase import is_code
 from coherence.enforcement.project import Project
 from coherence.enforcement.report import Result
-from coherence.spec.model import Invariant
+from coherence.spec.model import Boundary, Invariant
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.base import at_commit
 from coherence.workspace.config import load_config
@@ -59,8 +59,10 @@ def copy_at(top: Path, commit: str, changed: dict[str, str]) -> Iterator[Path]:
         yield copy.root
 
 
-def check_copy(copy: Path, root: Path, rules: Collection[Invariant]) -> dict[Invariant, Result]:
-    """`root` is the project's real folder."""
+def check_copy(
+    copy: Path, root: Path, rules: Collection[Invariant], boundaries: tuple[Boundary, ...]
+) -> dict[Invariant, Result]:
+    """`root` is the project's real folder, and `boundaries` are today's."""
     top = top_of(root)
     own = copy / root.relative_to(top)
     own.mkdir(parents=True, exist_ok=True)
@@ -73,7 +75,15 @@ def check_copy(copy: Path, root: Path, rules: Collection[Invariant]) -> dict[Inv
                 link.symlink_to(source)
     with closing(Project(own)) as project:
         project.refresh(thorough=True)
-        return dict(zip(rules, project.chokepoints.check(rules, patient=True), strict=True))
+        # A boundary means something only among the others of its own side.
+        today = [rule for rule in rules if not rule.boundary or rule.boundary in boundaries]
+        found = dict(zip(today, project.results_of(today, True, among=boundaries), strict=True))
+        earlier = (
+            project.boundaries.check(project.specs.boundaries) if len(today) < len(rules) else {}
+        )
+        return {
+            r: earlier[r.boundary] for r in rules if r.boundary and r.boundary in earlier
+        } | found
 
 
 def _bears(path: str) -> bool:

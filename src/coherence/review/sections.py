@@ -32,7 +32,7 @@ def new_bypasses(comparison: Comparison) -> Iterator[Item]:
     for found in comparison.bypasses:
         result = found.result
         why = [f"Why: {quoted(result.because, 600)}"] if result.because else []
-        fix = f"Fix: go through {quoted(result.doors)}, or escalate to a person."
+        fix = f"Fix: {result.remedy}, or escalate to a person."
         for line in found.new:
             yield _site(result, line, "bypasses", True, *why, fix)
         for line in found.admitted:

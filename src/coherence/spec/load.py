@@ -6,6 +6,7 @@ from pathlib import Path
 
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
+from coherence.spec.boundaries import as_invariants, read_boundaries
 from coherence.spec.entrances import read_entrance, with_derived_trust
 from coherence.spec.invariants import Declared, Origin, read_invariant
 from coherence.spec.keys import Keys, read_bullets
@@ -37,13 +38,15 @@ def load_specs(root: Path, config: Config, files: Collection[str]) -> Specs:
         entrances=_by_name([entrance for _, entrance in entrances]),
         invariants={n for b in bullets for n in (b.name, f"{b.outline.folder}/{b.name}")},
     )
-    invariants = tuple(read_invariant(keys, declared) for keys in bullets)
+    boundaries = read_boundaries(outlines, files)
+    invariants = (*(read_invariant(keys, declared) for keys in bullets), *as_invariants(boundaries))
     crossings = [each for each in invariants if each.crossing and each.chokepoint]
     trusted = tuple(with_derived_trust(keys, entrance, crossings) for keys, entrance in entrances)
     return Specs(
         invariants=invariants,
         problems=tuple(sorted(problems + [p for o in outlines for p in o.problems])),
         components=components,
+        boundaries=boundaries,
         trust_levels=tuple(levels.values()),
         entrances=trusted,
         unfilled=tuple(sorted(value for outline in outlines for value in outline.unfilled)),

@@ -24,6 +24,42 @@ class ChokepointForm(Struct, frozen=True):
     exempt: tuple[str, ...]  # Root-relative folders whose references are exempt; "." is the root.
 
 
+class Boundary(Struct, frozen=True):
+    """A header line: what a folder or file `depends on`, or what it `exposes`."""
+
+    component: str
+    file: str
+    line: int
+    path: str  # The component's folder, or one file.
+    is_facade: bool
+    items: tuple[str, ...]  # Paths from the root or, for a facade, dotted patterns.
+    is_inverted: bool  # `anything but` the items.
+
+    @property
+    def name(self) -> str:
+        kind, subject = "facade" if self.is_facade else "dependencies", self.path
+        if subject == self.component:
+            return f"declared {kind}"
+        return f"{kind} of {subject.removeprefix(f'{self.component}/')}"
+
+    @property
+    def address(self) -> str:
+        return f"{self.component}/{self.name}"
+
+    @property
+    def is_open(self) -> bool:
+        return self.is_inverted and not self.items
+
+    @property
+    def verb(self) -> str:
+        return "exposes" if self.is_facade else "depends on"
+
+    @property
+    def text(self) -> str:
+        listed = ", ".join(self.items)
+        return f"anything{listed and ' but '}{listed}" if self.is_inverted else listed or "nothing"
+
+
 class Crossing(Struct, frozen=True):
     entering: str
     reached: str
@@ -53,6 +89,7 @@ class Invariant(Struct, frozen=True, kw_only=True):
     line: int
     because: str = ""
     chokepoint: ChokepointForm | None = None
+    boundary: Boundary | None = None  # Then it stands for a header line, and is no bullet.
     via: str = ""
     over: str = ""
     crossing: Crossing | None = None
@@ -69,8 +106,17 @@ class Invariant(Struct, frozen=True, kw_only=True):
 
     @property
     def forms(self) -> tuple[str, ...]:
-        declared = {"chokepoint": self.chokepoint, "totality oracle": self.via}
+        declared = {
+            "chokepoint": self.chokepoint,
+            "totality oracle": self.via,
+            "boundary": self.boundary,
+        }
         return tuple(form for form, value in declared.items() if value)
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether it is checked against the code itself, at each edit."""
+        return bool(self.chokepoint or self.boundary)
 
     @property
     def enforces(self) -> tuple[str, ...]:
@@ -122,6 +168,7 @@ class Specs(Struct, frozen=True):
     invariants: tuple[Invariant, ...]
     problems: tuple[Problem, ...]
     components: tuple[Component, ...] = ()
+    boundaries: tuple[Boundary, ...] = ()
     trust_levels: tuple[TrustLevel, ...] = ()
     entrances: tuple[Entrance, ...] = ()
     unfilled: tuple[Unfilled, ...] = ()

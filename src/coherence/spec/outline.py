@@ -34,6 +34,10 @@ _RETIRED_SECTIONS = {
     "architecture": "Put the gist in the opening paragraph, and the rest in a page of its own.",
 }
 _HEADER_KEYS = ("owners", "model")
+_BOUNDARY = re.compile(
+    r"[*`]*(?:(\S+?\.\w+)`?\s+)?(depends[\s_-]+on|exposes)[*`]*\s*:(?:\*\*(?=\s))?(.*)",
+    re.IGNORECASE,
+)
 _LIST_KEYS = ("chokepoint", "kinds", "entrances")  # Their items may be nested bullets.
 
 _HEADING = re.compile(r"(#+)\s*(.*)")
@@ -78,6 +82,8 @@ class Outline:
     sections: dict[str, list[Bullet]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     unfilled: list[Unfilled] = field(default_factory=list)
+    # Each `depends on:` or `exposes:` line, after the file that it names, if it names one.
+    boundaries: list[tuple[str, Line]] = field(default_factory=list)
     # Section -> the number of its last line that is not blank.
     section_ends: dict[str, int] = field(default_factory=dict)
 
@@ -190,8 +196,16 @@ class Reader:
 
     def _take_header_line(self, text: str) -> None:
         header, key = self._outline.header, _KEY.fullmatch(text)
+        last = self._outline.boundaries[-1][1] if self._outline.boundaries else None
         if key and key[1].lower() in _HEADER_KEYS:
             header.lines.append(Line(key[1].lower(), self._number, [key[2]]))
+        elif bound := _BOUNDARY.fullmatch(text):
+            name = "exposes" if bound[2].lower() == "exposes" else "depends on"
+            self._outline.boundaries.append((bound[1] or "", Line(name, self._number, [bound[3]])))
+        elif last and last.number + len(last.parts) == self._number and last.value.endswith(","):
+            last.parts.append(text)
+        elif closest(text.partition(":")[0].lower(), ("depends on", "exposes")) and ":" in text:
+            self._report("This key is misspelled.", "Write `depends on:` or `exposes:`.")
         elif text.startswith(("- ", "* ")):
             self._report("This bullet is in no section.", "Put `## invariants` above it.")
             self._open_section("invariants")

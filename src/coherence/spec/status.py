@@ -57,7 +57,9 @@ def status_of(
 ) -> Status:
     keys = [(invariant.component, invariant.name, form) for form in invariant.forms]
     # An old verdict on a chokepoint says nothing about today's code.
-    records = {key: recorded[key] for key in keys if key in recorded and key[2] != "chokepoint"}
+    records = {
+        key: recorded[key] for key in keys if key in recorded and key[2] == "totality oracle"
+    }
     entries = {key: record.entry for key, record in records.items()}
     entries |= {key: fresh[key] for key in keys if key in fresh}
     checks = tuple(_check(key[2], entries.get(key), records.get(key)) for key in keys)

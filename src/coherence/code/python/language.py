@@ -10,7 +10,9 @@ from collections.abc import Iterator
 import tree_sitter_python
 
 from coherence.code.document import Document, grammar
+from coherence.code.language import Setting
 from coherence.code.python import declarations, dynamic, mentions
+from coherence.code.python.import_reader import PythonImports
 from coherence.code.python.layout import SUPPORT, PythonLayout, module_path
 
 _NON_ASCII_NAME = re.compile(r"\b\w*[^\W\x00-\x7f]\w*")
@@ -36,6 +38,9 @@ class Python:
     bound_by = staticmethod(declarations.bound_by)
     declarations = staticmethod(declarations.declarations)
     layout = staticmethod(PythonLayout)
+
+    def import_reader(self, setting: Setting) -> PythonImports:
+        return PythonImports(self, setting)
 
     def is_source(self, path: str) -> bool:
         return path.endswith((".py", ".pyi"))

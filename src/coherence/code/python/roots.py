@@ -51,7 +51,7 @@ class SourceRoots:
         return next((f for f in folders_above(path) if f in self.outranked), "")
 
     def for_member(self, member: str) -> list[str]:
-        own = [root for root in self.ordered if member and _member(root) == member]
+        own = [root for root in self.ordered if member and member_with(root) == member]
         if member and not own:  # A folder of scripts.
             own = [member, *self.for_member(self.member_of(f"{member}/_"))]
         return [*own, *(root for root in self.ordered if root not in own)]
@@ -67,12 +67,12 @@ class SourceRoots:
         outranked = set()
         for root in self.ordered:
             if taken & (names := modules[root] - _UNSHARED):
-                outranked.add(_member(root))
+                outranked.add(member_with(root))
             taken |= names
         return outranked
 
 
-def _member(root: str) -> str:
+def member_with(root: str) -> str:
     return posixpath.dirname(root) if posixpath.basename(root) == "src" else root
 
 

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 import tree_sitter_typescript
 
 from coherence.code.document import WORD_BYTES, Document, grammar
+from coherence.code.language import Setting
 from coherence.code.model import ANY_MODULE, DEFAULT
 from coherence.code.typescript import declarations, mentions
 from coherence.code.typescript.grammar_gaps import respelled
+from coherence.code.typescript.import_reader import TypeScriptImports
 from coherence.code.typescript.layout import TypeScriptLayout
 from coherence.code.typescript.projects import CONFIG, SUFFIXES
 
@@ -45,6 +47,9 @@ class TypeScript:
     bound_by = staticmethod(declarations.bound_by)
     declarations = staticmethod(declarations.declarations)
     layout = staticmethod(TypeScriptLayout)
+
+    def import_reader(self, setting: Setting) -> TypeScriptImports:
+        return TypeScriptImports(self, setting)
 
     def is_source(self, path: str) -> bool:
         return path.endswith(SUFFIXES) and not path.endswith(_DECLARATION_FILES)

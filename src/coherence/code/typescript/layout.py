@@ -58,6 +58,16 @@ class TypeScriptLayout:
             ]
         return self._named[asked]
 
+    def file_named(self, importer: str, specifier: str) -> tuple[str, bool] | None:
+        """The source that an import names, and False if it was guessed from a build's path."""
+        paths = list(self._expand(posixpath.dirname(importer), specifier))
+        if exact := next(
+            filter(None, (self._projects.existing(ENDING.sub("", p)) for p in paths)), ""
+        ):
+            return exact, True
+        guesses = map(self._projects.existing, self.keys_named(importer, specifier))
+        return next(((guess, False) for guess in guesses if guess), None)
+
     def _expand(self, folder: str, specifier: str) -> Iterator[str]:
         if specifier.startswith("."):
             yield join(folder, specifier)
