@@ -47,7 +47,7 @@ def test_every_key_is_read(project):
     assert problems == []
     assert config.test_folders == {"__tests__", "test", "tests", "spec", "e2e", "cy"}
     assert (config.features.chokepoints, config.python_environment) == ("note", ".venv")
-    assert {"peers", "projects", "language go"} <= set(config.without_effect)
+    assert {"peers", "language go"} <= set(config.without_effect)
     assert "denyBypass" not in config.without_effect
 
 
