@@ -4,11 +4,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
 RUNNER_PACKAGES := vitest@4.1.12 jest@30.5.2
+CHECKER_PACKAGES := tach==0.35.3 import-linter==2.18
+PYRIGHT_PACKAGE := pyright@1.1.414
 SARIF_PACKAGE := @microsoft/jest-sarif@1.0.0-beta.0
 
 ENVIRONMENT := .venv/.installed
 AGENTS := .tools/agents/.installed
 RUNNERS := .tools/runners/.installed
+CHECKERS := .tools/checkers/.installed
 SARIF := .tools/sarif/.installed
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
@@ -35,7 +38,7 @@ bench: typescript
 accuracy: typescript
 	$(BIN)/python -m bench.accuracy $(ARGS)
 
-tools: typescript $(SARIF) $(AGENTS) $(RUNNERS)
+tools: typescript $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS)
 
 typescript: $(ENVIRONMENT)
 	$(call need,git,Install it with your system's package manager.)
@@ -65,6 +68,15 @@ $(RUNNERS): Makefile
 	@mkdir -p $(@D)
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 		--save-exact $(RUNNER_PACKAGES)
+	@touch $@
+
+# In an environment of their own, because tach brings a pytest plugin.
+$(CHECKERS): Makefile
+	$(call need,npm,Install Node 20 or later.)
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet $(CHECKER_PACKAGES)
+	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
+		--save-exact $(PYRIGHT_PACKAGE)
 	@touch $@
 
 # Only for the SARIF schema that it holds, so it is unpacked and not installed.
