@@ -1,0 +1,1 @@
+"""The map of a project: components, interfaces, entrances and their routes."""
