@@ -22,6 +22,7 @@ COMMANDS = {
     "hooks": "hooks:hooks",
     "adopt": "adopt:adopt",
     "doctor": "doctor:doctor",
+    "docs": "docs:docs",
     "why": "why:why",
     "journal": "journal:journal",
     "work": "work:work",

@@ -1,0 +1,23 @@
+"""`coherence docs`: the manual of the installed version."""
+
+import click
+
+from coherence.adoption.manual import page, pages
+from coherence.cli.common import json_option, print_json
+
+
+@click.command()
+@click.argument("topic", required=False)
+@json_option
+def docs(topic: str | None, as_json: bool) -> None:
+    """Print a page of the manual. Without TOPIC, list the pages."""
+    if topic is not None and as_json:
+        print_json(page(topic))
+    elif topic is not None:
+        click.echo(page(topic).text, nl=False)
+    elif as_json:
+        print_json({"topics": [{"topic": each.topic, "title": each.title} for each in pages()]})
+    else:
+        for each in pages():
+            click.echo(f"{each.topic:<16}{each.title}")
+        click.echo("\nRead one with `coherence docs <topic>`.")
