@@ -40,7 +40,8 @@ def _one_file(tool_input: Any, cwd: str, propose: Callable[[str], str | None]) -
 
 
 def _read(tool_input: Any, cwd: str) -> Action:
-    return Read(_path(tool_input, cwd))
+    path = _path(tool_input, cwd)
+    return Read(path, tool_input.get("offset") in (None, 0, 1) and not tool_input.get("limit"))
 
 
 def _write(tool_input: Any, cwd: str) -> Action:

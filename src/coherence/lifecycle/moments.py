@@ -11,11 +11,14 @@ from coherence.lifecycle import (
     practices,
     records,
     regulate,
+    reserved,
+    weakenings,
+    touches,
     work,
     writes,
 )
 from coherence.lifecycle.context import Context
-from coherence.model.events import STARTS, STOPS, Event, Moment, OtherTool, Shell, Write
+from coherence.model.events import STARTS, STOPS, Event, Moment, OtherTool, Read, Shell, Write
 from coherence.model.findings import Finding
 
 PROMPT, BEFORE, AFTER = (Moment.PROMPT,), (Moment.BEFORE_TOOL,), (Moment.AFTER_TOOL,)
@@ -31,10 +34,15 @@ class Row(NamedTuple):
     is_light: bool = False
 
 
+# First, once, and wherever in the repository the event lies. After a refusal nothing else is heard.
+ANYWHERE = (Row(BEFORE, None, reserved.refuse, (Shell,), is_light=True),)
+
+# The rows of `weakenings` name no feature: turning it off is a weakening too.
 TABLE = (
     Row(STARTS, None, orient.opening),
     Row(STARTS, "journal", records.open_escalations),
     Row(STARTS, "chokepoints", orient.broken),
+    Row(STARTS, None, weakenings.orient),
     Row(STARTS, "chokepoints", oracles.orient),
     Row(STARTS, "work", work.own_orders),
     Row(STARTS, "practices", practices.orient),
@@ -45,20 +53,35 @@ TABLE = (
     Row(PROMPT, None, regulate.carried_over, is_light=True),
     Row(BEFORE, "chokepoints", bypasses.before_tool, MAY_WRITE),
     Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
+    Row(BEFORE, None, weakenings.before_tool, MAY_WRITE),
     Row(BEFORE, "practices", practices.before_tool, (Write, Shell)),  # Needs the refresh above.
+    Row(AFTER, None, touches.reads, (Read, Shell), is_light=True),
     Row(AFTER, None, writes.end, MAY_WRITE),
+    Row(AFTER, None, touches.writes, MAY_WRITE),
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
+    Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
     Row(AFTER, "chokepoints", regulate.spec_problems, MAY_WRITE),
     Row(AFTER, "practices", practices.after_tool, (Write, Shell)),
     Row(AFTER, "work", work.crossings, MAY_WRITE),
     Row(AFTER, "journal", records.reasons_for_file, MAY_WRITE),
     Row((*PROMPT, *BEFORE, *AFTER), "journal", records.feed, is_light=True),
+    Row(STOPS, None, touches.stop, is_light=True),
     Row(STOPS, "chokepoints", bypasses.at_stop),
+    Row(STOPS, None, weakenings.at_stop),
     Row(STOPS, "chokepoints", baselines.shrink),
     Row(STOPS, "chokepoints", regulate.spec_problems_left),
     Row(STOPS, "practices", practices.unrecorded),
     Row(STOPS, "practices", practices.problems_left),
     Row(STOPS, "work", work.still_active),
+)
+
+# For a registry's own config and hooks, and for a folder that inherits from them.
+SHARED_RULES = (
+    Row(STARTS, None, weakenings.orient),
+    Row((*BEFORE, *AFTER), None, weakenings.refresh, MAY_WRITE),
+    Row(BEFORE, None, weakenings.before_tool, MAY_WRITE),
+    Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
+    Row(STOPS, None, weakenings.at_stop),
 )
 
 # What an adopted folder does about an event elsewhere in its repository.

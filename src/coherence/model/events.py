@@ -41,6 +41,7 @@ class FileEdit(Struct, frozen=True):
 
 class Read(Struct, frozen=True):
     path: str  # Absolute.
+    whole: bool = True  # It asks for no range of lines.
 
 
 class Write(Struct, frozen=True):

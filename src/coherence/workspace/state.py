@@ -51,6 +51,18 @@ MIGRATIONS = (
         root TEXT, actor TEXT, call TEXT, practice TEXT, trigger TEXT NOT NULL,
         ran INTEGER NOT NULL, at REAL NOT NULL, PRIMARY KEY (root, actor, call, practice))
     """,
+    """
+    CREATE TABLE touches (
+        root TEXT NOT NULL, actor TEXT NOT NULL, session TEXT NOT NULL, name TEXT NOT NULL,
+        act TEXT NOT NULL, path TEXT NOT NULL, at REAL NOT NULL)
+    """,
+    """
+    CREATE TABLE weakenings (
+        root TEXT, id TEXT, kind TEXT NOT NULL, subject TEXT NOT NULL, branch TEXT NOT NULL,
+        earlier BLOB, owner TEXT, at REAL NOT NULL, PRIMARY KEY (root, id));
+    CREATE TABLE confirmed (weakening TEXT NOT NULL);
+    CREATE TABLE looks (root TEXT PRIMARY KEY, look BLOB NOT NULL)
+    """,
 )
 
 
@@ -77,7 +89,7 @@ class State:
 
     def prune(self) -> None:
         with self.transaction() as db:
-            for table in ("told", "calls", "writes", "carried", "cursors", "firings"):
+            for table in ("told", "calls", "writes", "carried", "cursors", "firings", "touches"):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))
 
     def close(self) -> None:
