@@ -111,6 +111,7 @@ def test_the_installed_hook_catches_a_bypass(tmp_path, monkeypatch, package, ins
     coherence = install(package(tmp_path), shop, tmp_path) / "coherence"
     for arguments in (["hooks", "install", "--host", "claude"], ["doctor"]):
         subprocess.run([coherence, *arguments], cwd=shop.root, check=True)
+    subprocess.run([coherence, "query", "practice", "adopt Coherence"], cwd=shop.root, check=True)
     shop.commit().git("worktree", "add", "-qd", "../linked shop")
 
     for project in (shop, Project(tmp_path / "linked shop", init=False)):

@@ -144,10 +144,19 @@ def test_a_step_done_without_its_evidence_is_noted_once(app, agent):
     assert agent.stop() == {}
 
 
-def test_a_shipped_practice_comes_once_and_asks_for_nothing(agent):
-    command = "uv run coherence scaffold invariant . 'Rows are private.'"
-
-    assert "declare a requirement" in run(agent, command)
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("uv run coherence scaffold invariant . 'Rows are private.'", "declare a requirement"),
+        ("echo '  handler: view' >> App.spec.md", "declare entrances"),
+        ("echo '  via: test_rows' >> App.spec.md", "witness a refutation"),
+        ("coherence refute rows --patch ../break.patch", "witness a refutation"),
+        ("coherence defect slow --evidence timed", "close a defect"),
+        ("coherence scaffold practice . release 'Rehearse.'", "harvest practices"),
+    ],
+)
+def test_a_shipped_practice_comes_once_and_asks_for_nothing(agent, command, name):
+    assert name in run(agent, command)
     assert run(agent, command) == ""
     assert agent.stop() == {}
 
