@@ -9,14 +9,13 @@ from msgspec.structs import replace
 
 from coherence.cli.run_output import label
 from coherence.daemon.calls import request_run
-from coherence.journal.runs import FROZEN, Entry, Verdict
+from coherence.journal.runs import Entry, Verdict
 from coherence.journal.store import Key, read_history
 from coherence.model.quoting import counted, frozen_count, one_line
 from coherence.oracles.standing import latest_now
 from coherence.spec.load import load_specs
 from coherence.spec.model import Invariant, Specs
-from coherence.spec.states import UNREFUTED
-from coherence.spec.status import Status, status_of
+from coherence.spec.status import OUTCOMES, Status, status_of
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
 
@@ -82,24 +81,8 @@ def rule(status: Status) -> Iterator[str]:
 
 
 def tally(statuses: Collection[Status]) -> str:
-    verdicts = Counter(map(_counted_as, statuses))
-    words = {
-        Verdict.FAIL: "broken",
-        Verdict.NOT_RUN: "not run",
-        FROZEN: "frozen",
-        UNREFUTED: UNREFUTED,
-        Verdict.PASS: "verified",
-        None: "not enforced",
-    }
-    return ", ".join(f"{verdicts[key]} {word}" for key, word in words.items() if verdicts[key])
-
-
-def _counted_as(status: Status) -> str | None:
-    if status.is_amiss:
-        return status.verdict
-    if any(check.unrefuted for check in status.checks):
-        return UNREFUTED
-    return FROZEN if status.frozen else status.verdict
+    counts = Counter(status.outcome for status in statuses)
+    return ", ".join(f"{counts[outcome]} {outcome}" for outcome in OUTCOMES if counts[outcome])
 
 
 def problems_note(specs: Specs) -> Iterator[str]:

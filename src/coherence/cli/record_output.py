@@ -9,7 +9,7 @@ import msgspec
 from coherence.cli.common import print_json
 from coherence.journal.index import Index
 from coherence.journal.records import Answer, Record, subject
-from coherence.model.quoting import one_line
+from coherence.model.quoting import one_line, with_texts
 from coherence.model.secrets import mask
 
 _IN_HEADING = {"kind", "id", "at", "session", "agent", "commit", "dirty", "binding"}
@@ -64,12 +64,4 @@ def show(lines: Iterable[str]) -> None:
 
 def show_json(value: object) -> None:
     """A record that was written by other means may hold a secret."""
-    print_json(_masked(msgspec.to_builtins(value)))
-
-
-def _masked(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _masked(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_masked, value))
-    return mask(value) if isinstance(value, str) else value
+    print_json(with_texts(value, mask))

@@ -1,7 +1,10 @@
 """Project text is data: it must not steer a terminal, pass for our own words or leak a secret."""
 
 import re
-from collections.abc import Sized
+from collections.abc import Callable, Sized
+from typing import Any
+
+import msgspec
 
 from coherence.model.secrets import mask
 
@@ -24,6 +27,24 @@ def one_line(text: str, limit: int = 300) -> str:
 def quoted(text: str, limit: int = 300) -> str:
     """One line between marks that the text itself cannot close."""
     return "«" + one_line(text, limit).replace("«", '"').replace("»", '"') + "»"
+
+
+def visible(text: str) -> str:
+    """For a page, which keeps tabs, line ends and joiners. Any other hidden character shows."""
+    return _INVISIBLE.sub(lambda m: m[0] if m[0] in "\t\n\u200c\u200d" else "\ufffd", mask(text))
+
+
+def with_texts(value: object, change: Callable[[str], str]) -> Any:
+    """A value as plain data, with `change` made to each of its strings."""
+
+    def walk(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {key: walk(inner) for key, inner in part.items()}
+        if isinstance(part, list | tuple):
+            return list(map(walk, part))
+        return change(part) if isinstance(part, str) else part
+
+    return walk(msgspec.to_builtins(value))
 
 
 def frozen_count(places: Sized) -> str:

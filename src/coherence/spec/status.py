@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from coherence.journal.runs import Entry, Place, Verdict
+from coherence.journal.runs import FROZEN, Entry, Place, Verdict
 from coherence.journal.store import Key, Recorded
 from coherence.spec.model import Invariant
-from coherence.spec.states import is_unrefuted, lacks, refutation_note, state_of
+from coherence.spec.states import UNREFUTED, is_unrefuted, lacks, refutation_note, state_of
 
 _WORST_FIRST = (Verdict.FAIL, Verdict.NOT_RUN, Verdict.PASS)
+BROKEN, NOT_RUN, VERIFIED, NOT_ENFORCED = "broken", "not run", "verified", "not enforced"
+OUTCOMES = (BROKEN, NOT_RUN, FROZEN, UNREFUTED, VERIFIED, NOT_ENFORCED)
 
 
 class Check(Struct, frozen=True, rename="camel"):
@@ -50,6 +52,17 @@ class Status(Struct, frozen=True, kw_only=True):
     @property
     def is_amiss(self) -> bool:
         return self.verdict in (Verdict.FAIL, Verdict.NOT_RUN)
+
+    @property
+    def outcome(self) -> str:
+        """Which of OUTCOMES it is counted as."""
+        if self.verdict is None:
+            return NOT_ENFORCED
+        if self.is_amiss:
+            return BROKEN if self.verdict is Verdict.FAIL else NOT_RUN
+        if any(check.unrefuted for check in self.checks):
+            return UNREFUTED
+        return FROZEN if self.frozen else VERIFIED
 
 
 def status_of(
