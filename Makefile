@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
-RUNNER_PACKAGES := vitest@4.1.12 jest@30.5.2
+RUNNER_PACKAGES := vitest@4.1.12 @vitest/coverage-v8@4.1.12 jest@30.5.2
 CHECKER_PACKAGES := tach==0.35.3 import-linter==2.18
 PYRIGHT_PACKAGE := pyright@1.1.414
 SARIF_PACKAGE := @microsoft/jest-sarif@1.0.0-beta.0
