@@ -45,9 +45,7 @@ def scaffold_component(root: Path, folder: str, intent: str) -> str:
     """Writes the spec, and returns its path."""
     if existing := next((root / folder).glob(f"*{SPEC_SUFFIX}"), None):
         raise InputError(f"{existing.relative_to(root)} exists, and a folder holds one spec.")
-    words = re.findall(r"[^\W_]+", (root / folder).name)
-    title = "".join(word[0].upper() + word[1:] for word in words) or "Component"
-    file = os.path.normpath(f"{folder}/{title}{SPEC_SUFFIX}")
+    title, file = title_and_file(root, folder)
     if Exclusions(root, load_config(root)[0].ignore).covers(file) or ignored(root, [file]):
         raise InputError(f"{file} would be ignored, and so never read. Choose another folder.")
     text = f"# {title}\n\n{squeezed(intent)}\n\n## invariants\n"
@@ -55,6 +53,13 @@ def scaffold_component(root: Path, folder: str, intent: str) -> str:
         raise InputError("Give the intent as plain sentences: what is the component for?")
     replace_file(root / file, _encoded(text))
     return file
+
+
+def title_and_file(root: Path, folder: str) -> tuple[str, str]:
+    """For a new spec in this folder."""
+    words = re.findall(r"[^\W_]+", (root / folder).name)
+    title = "".join(word[0].upper() + word[1:] for word in words) or "Component"
+    return title, os.path.normpath(f"{folder}/{title}{SPEC_SUFFIX}")
 
 
 def draft_invariant(root: Path, folder: str, draft: Draft) -> Bullet:

@@ -8,6 +8,7 @@ import click
 
 from coherence.adoption.scaffold import Draft, add_to_spec, draft_invariant, scaffold_component
 from coherence.cli.common import project_root
+from coherence.cli.scaffold_import import import_
 from coherence.model.problems import InputError
 from coherence.model.quoting import quoted
 from coherence.practices.draft import add_to_file, draft_practice
@@ -17,6 +18,9 @@ from coherence.spec.checklist import KINDS, shapes_for
 @click.group()
 def scaffold() -> None:
     """Draft a component's spec, an invariant or a practice."""
+
+
+scaffold.add_command(import_)
 
 
 @scaffold.command()
