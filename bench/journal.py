@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from coherence.journal.stamp import timestamp
 FILES, PER_FILE = 2_000, 50
 COMMAND_LIMIT, START_LIMIT = 15, 2  # Times `python -c pass`, and times an empty journal's.
 _RARE = "quokka"  # In one record.
+_FUNCTION = re.compile(r"^(?:def|export function) (\w{12,})", re.MULTILINE)
 
 
 def journal(box: Sandbox, rounds: int, seed: int) -> str:
@@ -30,11 +32,14 @@ def journal(box: Sandbox, rounds: int, seed: int) -> str:
     common = write_journal(box.root, box.sources(), seed)
     large = _hooks(box, host, path, rounds)
     rows = [_row(name, large[name], empty[name], "empty journal") for name in empty]
+    texts = ((box.root / source).read_text(errors="replace") for source in box.sources())
+    symbol = next(name for text in texts for name in _FUNCTION.findall(text))
     commands = {
         "`decide`": (["decide", "use cents", "--because", "floats drift"], "Recorded"),
         "`journal search`, a rare word": (["journal", "search", _RARE], _RARE),
         "`journal search`, the commonest word": (["journal", "search", common], common),
-        "`why`": (["why", path], "decision"),
+        "`why`, a path": (["why", path], "decision"),
+        "`why`, a symbol": (["why", symbol], "is declared in"),
     }
     first = _command(box, *commands["`journal search`, a rare word"])
     for name, command in commands.items():

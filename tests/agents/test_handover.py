@@ -58,6 +58,15 @@ def test_a_subagents_decision_is_in_its_siblings_next_request(agent):
     assert decider.requests[-1].count("keep prices in cents") == 1  # Its own command.
 
 
+def test_a_decision_made_through_a_script_is_the_sessions(agent, shop):
+    write_script(shop.root / "note", DECIDE)
+
+    session = agent.run(Shell("./note"))
+
+    (decision,) = records(shop, "journal")
+    assert f"--session {decision['session']} --agent main" in session.main.requests[0]
+
+
 def test_orient_and_a_practice_come_back_after_a_compaction(agent, shop):
     teach(shop).cli("escalate", "who may refund", "--because", "nobody has said")
     standing = ("who may refund", "orders need a session", "publish a release", "coherence decide")

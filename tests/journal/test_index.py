@@ -162,9 +162,9 @@ def test_other_worktrees_reach_the_feed_and_escalations_but_not_listings(project
     assert Index(other.root).open_escalations() == []
 
 
-def test_the_feed_ignores_clocks_and_never_repeats_or_tells_history(project, index):
+def test_the_feed_ignores_clocks_and_never_repeats(project, index):
     project.git("checkout", "-qb", "old")
-    project.write({".coherence/journal/old.jsonl": line("decision", "d-0", chose="history")})
+    project.write({".coherence/journal/old.jsonl": line("decision", "d-0", chose="pulled")})
     project.commit().git("checkout", "-q", "main")
     listener = Listener(index)
 
@@ -175,20 +175,22 @@ def test_the_feed_ignores_clocks_and_never_repeats_or_tells_history(project, ind
     decide(project, "now")
     assert listener.hears() == ["behind", "now"]
     project.commit()
-    for branch in ("old", "main"):
+    for branch, news in [("old", ["pulled"]), ("main", []), ("old", [])]:
         project.git("checkout", "-q", branch)
-        assert listener.hears() == []
+        assert listener.hears() == news
 
 
-def test_over_its_limit_the_feed_counts_and_keeps_escalations(project, index):
+def test_over_its_limit_the_feed_counts_and_keeps_open_escalations_and_the_newest(project, index):
     position = index.position()
-    lines = [line("decision", f"d-{n}", at=now(), chose=str(n)) for n in range(9)]
-    project.write({SHARD: "".join(lines) + line("escalation", "e-1", at=now(), what="w")})
+    lines = [line("escalation", id, what="w") for id in ("e-1", "e-2")]
+    lines += [line("acknowledgement", "ak-1", of="e-2")]
+    lines += [line("decision", f"d-{n}", at=now(), chose=str(n)) for n in range(7)]
+    project.write({SHARD: "".join(lines)})
     index.refresh()
 
     arrivals = index.arrived_after(position, limit=3)
 
-    assert ([r.id for r in arrivals.records], arrivals.total) == (["d-0", "d-1", "e-1"], 10)
+    assert ([r.id for r in arrivals.records], arrivals.total) == (["e-1", "d-5", "d-6"], 10)
     assert index.arrived_after(arrivals.position).total == 0
 
 
@@ -228,3 +230,30 @@ def test_threads_share_an_index(project, index):
 
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(work, range(24)))
+
+
+def test_search_finds_the_best_match_under_many_later_ones(project):
+    lines = [line("decision", "d-best", chose="cents, cents")]
+    lines += [line("decision", f"d-{n}", chose="cents and a good deal else") for n in range(2_000)]
+    project.write({SHARD: "".join(lines)})
+
+    assert Index(project.root).search("cents", 1)[0].id == "d-best"
+
+
+def test_an_index_that_starts_from_the_main_checkouts_answers_for_its_own_worktree(project, index):
+    decide(project, "shared")
+    other = worktree(project.commit())
+    decide(project, "only in main")
+    asked = Writer(project.root, "peer", "main").write(Escalation, what="w", because="b")
+    other.write({SHARD: line("decision", "d-1", chose="only there")})
+    index.refresh()
+    assert len(index.search("only")) == 1
+
+    theirs = Index(other.root)
+    listener = Listener(theirs)
+
+    assert chosen(theirs) == ["only there", "shared"]
+    assert [record.chose for record in theirs.search("only")] == ["only there"]
+    assert theirs.open_escalations() == [asked]
+    decide(project, "later")
+    assert listener.hears() == ["later"]

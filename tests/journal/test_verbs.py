@@ -111,6 +111,8 @@ def test_each_verb_stores_its_record(known, command, prefix, id_text, fields):
     [
         ("decide ' ' --because b", "`chose` is empty"),
         ("decide c --over '' --because b", "`over` is empty"),
+        ("decide '<choice>' --because '<why>'", "`because` is still the placeholder"),
+        ("defect w --evidence '<what shows it>'", "`evidence` is still the placeholder"),
         ("decide c --over none --over x --because b", "--over none"),
         ("decide c --because b --session ../s", "cannot name a session"),
         ("decide c --because b --cite d-0a1b2c3d", "No record here or on another branch"),

@@ -37,6 +37,25 @@ def test_the_caller(project, commands, env, caller):
     assert f"{record['session']} {record['agent']}" == caller
 
 
+@pytest.mark.parametrize(
+    ("calls", "caller"),
+    [
+        pytest.param([("x", None, TYPED), ("y", None, TYPED)], "y", id="the-same-words"),
+        pytest.param([("x", "a", TYPED), ("y", "b", TYPED)], "b", id="their-subagents"),
+        pytest.param([("x", None, OTHER), ("y", None, "make ask")], "y", id="through-a-script"),
+        pytest.param([("y", None, "make"), ("y", "b", "make")], "unknown", id="no-guess"),
+    ],
+)
+def test_claudes_sessions_are_told_apart(project, calls, caller):
+    project.write(APP)
+    for session, agent, command in calls:
+        Session(project, session, agent).begin("Bash", command=command)
+
+    done = project.cli(*ASK, env={"CLAUDE_CODE_SESSION_ID": "y"})
+
+    assert json.loads(done.stdout)["session"] == caller
+
+
 @pytest.mark.parametrize(("env", "session"), [({}, "person"), (CODEX, "b")])
 def test_a_terminal_means_a_person_unless_it_is_an_agents(project, env, session):
     ends = pty.openpty()

@@ -8,3 +8,8 @@ def actor_in_environment() -> tuple[str, str] | None:
     if thread := os.environ.get("CODEX_THREAD_ID"):
         return thread, "main" if thread == os.environ.get("CODEX_SESSION_ID") else "subagent"
     return None
+
+
+def session_in_environment() -> str | None:
+    """The session that this agent is, or is a subagent of."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID")

@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from coherence.journal.cache import cache_file, spare_folder
 from coherence.journal.shards import DECODING_ERRORS
+from coherence.journal.stamp import now
 from coherence.model.problems import UnavailableError
+from coherence.workspace.git import in_main_checkout
 
 T = TypeVar("T")
 
@@ -46,7 +48,7 @@ class Database:
     """In the cache folder; failing that a copy in the temporary folder, or in memory."""
 
     def __init__(self, root: Path) -> None:
-        self._cached = cache_file(root, _SUFFIX)
+        self._root, self._cached = root, cache_file(root, _SUFFIX)
         self._db: sqlite3.Connection | None = None
         self._file: Path | None = None
 
@@ -84,19 +86,30 @@ class Database:
 
     def _in_cache(self) -> sqlite3.Connection:
         self._cached.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self._cached.exists() and (main := in_main_checkout(self._root)) != self._root:
+            self._start_from(cache_file(main, _SUFFIX))
         return self._connect(self._cached)
+
+    def _start_from(self, other: Path) -> None:
+        """A new worktree has nearly the same records, and copying is several times faster."""
+        draft = self._cached.with_suffix(f".{os.urandom(4).hex()}.tmp")
+        with suppress(OSError, sqlite3.Error):
+            with closing(_seeded(self._connect(draft), other)) as db:
+                db.execute("UPDATE build SET (name, last_arrival) = (?, ?)", new_build())
+            os.link(draft, self._cached)  # Unlike a rename, this spares one made meanwhile.
+        draft.unlink(missing_ok=True)
 
     def _in_spare_folder(self) -> sqlite3.Connection:
         file = spare_folder() / self._cached.name
         if file.exists():
             return self._connect(file)
         draft = file.with_suffix(f".{os.urandom(4).hex()}.tmp")
-        with closing(self._seeded(self._connect(draft))):
+        with closing(_seeded(self._connect(draft), self._cached)):
             draft.replace(file)
         return self._connect(file)
 
     def _in_memory(self) -> sqlite3.Connection:
-        return self._seeded(self._connect(None))
+        return _seeded(self._connect(None), self._cached)
 
     def _connect(self, file: Path | None) -> sqlite3.Connection:
         self._file = file
@@ -108,12 +121,18 @@ class Database:
         db.execute("PRAGMA synchronous = NORMAL")
         return db
 
-    def _seeded(self, db: sqlite3.Connection) -> sqlite3.Connection:
-        uri = f"{self._cached.as_uri()}?mode=ro"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as cached:
-            cached.execute("SELECT * FROM build")  # Raises where a copy would wait for ever.
-            cached.backup(db)
-        return db
+
+def _seeded(db: sqlite3.Connection, source: Path) -> sqlite3.Connection:
+    uri = f"{source.as_uri()}?mode=ro"
+    with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as original:
+        original.execute("SELECT * FROM build")  # Raises where a copy would wait for ever.
+        original.backup(db)
+    return db
+
+
+def new_build() -> tuple[str, str]:
+    """A row of `build`. The name tells the feed that earlier positions mean nothing here."""
+    return os.urandom(6).hex(), now()
 
 
 @contextmanager

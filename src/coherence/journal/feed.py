@@ -6,14 +6,15 @@ from typing import NamedTuple
 from coherence.journal.database import SPAN, transaction
 from coherence.journal.records import DECODER, KINDS, Record
 
-_BY_NUMBER = """
-    SELECT min(place), kind FROM arrivals a JOIN records USING (id, at)
+_IS_OPEN = "id IN (SELECT id FROM unsettled WHERE kind = 'escalation')"
+_BY_NUMBER = f"""
+    SELECT min(place), {_IS_OPEN} FROM arrivals a JOIN records USING (id, at)
     WHERE number > :number AND session IS NOT :session GROUP BY number ORDER BY number
 """
 # The numbers of another build mean nothing in this one, so there only the time is left. A file
 # that has not changed since then holds nothing new, whatever its writer's clock said.
 _BY_TIME = f"""
-    SELECT min(place), kind FROM records JOIN files ON number = place / {SPAN}
+    SELECT min(place), {_IS_OPEN} FROM records JOIN files ON number = place / {SPAN}
     WHERE kind IN {tuple(KINDS)} AND at > :at AND session IS NOT :session
     AND strftime('%Y-%m-%dT%H:%M:%fZ', changed / 1e9 + 0.02, 'unixepoch') > :at
     GROUP BY at, id ORDER BY at, id
@@ -21,7 +22,7 @@ _BY_TIME = f"""
 
 
 class Arrivals(NamedTuple):
-    records: list[Record]  # In order of arrival. Over the limit, escalations are kept first.
+    records: list[Record]  # In order of arrival. Over the limit: open escalations, then the last.
     total: int
     position: str  # Past all of them, those over the limit too.
 
@@ -39,7 +40,7 @@ def arrived_after(db: Connection, since: str, not_by: str | None, limit: int) ->
         build, number, at = since.split("~")
         query = _BY_NUMBER if present.startswith(f"{build}~") else _BY_TIME
         found = db.execute(query, {"number": int(number), "at": at, "session": not_by}).fetchall()
-        kept = sorted(range(len(found)), key=lambda n: found[n][1] != "escalation")[:limit]
+        kept = sorted(range(len(found)), key=lambda n: (found[n][1], n), reverse=True)[:limit]
         body = "SELECT body FROM records WHERE place = ?"
         bodies = [db.execute(body, found[n][:1]).fetchall()[0][0] for n in sorted(kept)]
     return Arrivals(list(map(DECODER.decode, bodies)), len(found), present)

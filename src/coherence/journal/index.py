@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar, cast
 import msgspec
 
 from coherence.journal import feed, paths, search
-from coherence.journal.database import SPAN, Database
+from coherence.journal.database import SPAN, Database, transaction
 from coherence.journal.feed import Arrivals
 from coherence.journal.ingest import synchronise
 from coherence.journal.orders import ACTIVE, Order, fold_orders
@@ -37,7 +37,7 @@ T = TypeVar("T")
 _STANDS = "NOT EXISTS (SELECT 1 FROM records WHERE topic = r.id AND kind = 'retraction' AND here)"
 _IS_PROSE = "coalesce(topic, '') NOT LIKE '% baseline'"
 _WORK = "('move', 'owner', 'completion')"
-_RANKED = 300  # Ranking every match of a common word would take a hundred times as long.
+_RANKED = 10_000  # A word in more records than this tells them apart poorly, and is slow to rank.
 
 
 class Filter(NamedTuple):
@@ -151,13 +151,20 @@ class Index:
         match = search.expression(words)
         condition, values = _condition(only or Filter())
         query = f"""
-            SELECT body FROM (
-                SELECT body, at, rank FROM words CROSS JOIN records r ON place = words.rowid
+            SELECT place FROM (
+                SELECT place, at, rank FROM words CROSS JOIN records r ON place = words.rowid
                 WHERE words MATCH ? AND {condition}
                 ORDER BY words.rowid DESC LIMIT {max(_RANKED, limit)})
             ORDER BY rank, at DESC"""
         self._run(search.fill)
-        return self._run(lambda db: _decoded(db.execute(query, (match, *values)), limit))
+
+        def best(db: Connection) -> list[Record]:
+            with transaction(db, "DEFERRED"):
+                places = [place for (place,) in db.execute(query, (match, *values))]
+                bodies = "SELECT body FROM json_each(?) CROSS JOIN records ON place = value"
+                return _decoded(db.execute(bodies, (str(places),)), limit)
+
+        return self._run(best)
 
     def enactments(self, practice: str | None = None) -> list[Enactment]:
         """The standing ones of a practice, or of all, oldest first."""

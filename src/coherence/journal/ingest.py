@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from datetime import timedelta
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -11,17 +10,14 @@ from msgspec import Struct
 
 from coherence.journal import paths
 from coherence.journal.baselines import baseline_topic
-from coherence.journal.database import SPAN, building, is_built, transaction
+from coherence.journal.database import SPAN, building, is_built, new_build, transaction
 from coherence.journal.records import DECODER, KINDS, Answer, Decision, Defect, Enactment, Record
 from coherence.journal.shards import DECODING_ERRORS, Mark, Signature, damaged, read_shard
 from coherence.journal.sources import Sources
 from coherence.journal.stamp import now
-from coherence.model.problems import UnavailableError
-from coherence.workspace.git import git, split_paths
 
 _NAMES = {kind: name for name, kind in KINDS.items()}
 _SETTLING = {"escalation", "acknowledgement", "retraction", "order", "completion"}
-_RECENT = timedelta(hours=1)
 # Escalations without a standing answer, and orders without a completion.
 _UNSETTLED = """
     INSERT OR IGNORE INTO unsettled
@@ -53,7 +49,7 @@ def synchronise(db: Connection, root: Path, sources: Sources) -> None:
             with building(db):
                 intake = _Intake(db, root, announces=False)
                 intake.take(sources.files(), {})
-                db.execute("INSERT INTO build VALUES (?, ?)", (os.urandom(6).hex(), now()))
+                db.execute("INSERT INTO build VALUES (?, ?)", new_build())
         if intake.unsettles:
             db.execute("DELETE FROM unsettled")
             db.execute(_UNSETTLED)
@@ -67,7 +63,6 @@ def _known(db: Connection) -> dict[str, Signature]:
 class _Intake:
     def __init__(self, db: Connection, root: Path, announces: bool) -> None:
         self._db, self._root, self._announces = db, root, announces
-        self._tracked: dict[str, set[str]] = {}  # File names, by folder.
         self._dropped: list[int] = []
         self._arrived: dict[tuple[str, str], None] = {}
         self.unsettles = False
@@ -120,7 +115,7 @@ class _Intake:
             (*signature, *mark, taken + len(found), number),
         )
         if self._announces:
-            self._note_arrivals((record for record, _ in found), path)
+            self._note_arrivals(record for record, _ in found)
         is_here = not path.startswith("/")
         self._insert(found, number * SPAN + taken, is_here)
         for line, fault in faults if is_here else ():
@@ -141,12 +136,9 @@ class _Intake:
         self._db.executemany("INSERT OR IGNORE INTO sessions VALUES (?, ?)", sessions)
         self.unsettles = self.unsettles or any(row[3] in _SETTLING for row in rows)
 
-    def _note_arrivals(self, records: Iterable[Record], path: str) -> None:
-        """A record arrives once. An old one that git brings in is history, and never does."""
-        recent = now(-_RECENT)
+    def _note_arrivals(self, records: Iterable[Record]) -> None:
+        """A record arrives once, however often git takes it away and brings it back."""
         for record in records:
-            if record.at < recent and self._is_tracked(path):
-                continue
             seen = self._db.execute(
                 "SELECT 1 FROM records WHERE id = ?1 AND at = ?2 "
                 "UNION ALL SELECT 1 FROM departed WHERE id = ?1 AND at = ?2",
@@ -154,16 +146,6 @@ class _Intake:
             )
             if not seen.fetchall():
                 self._arrived[record.id, record.at] = None
-
-    def _is_tracked(self, path: str) -> bool:
-        folder, name = os.path.split(path)
-        if folder not in self._tracked:
-            try:
-                listed = git(self._root / folder, "ls-files", "-z")
-            except UnavailableError:
-                listed = b""
-            self._tracked[folder] = set(split_paths(listed))
-        return name in self._tracked[folder]
 
 
 def _decode(

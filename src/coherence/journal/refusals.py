@@ -15,6 +15,9 @@ from coherence.model.secrets import find_secrets
 from coherence.workspace.git import git, is_repository
 
 _ID = re.compile(r"[a-z]+-[0-9a-f]{8}")
+# As our own messages offer them. Other fields may be markup: `--over "<div>"`.
+_UNFILLED = re.compile(r"\s*<[a-z][^<>]*>\s*")
+_EXPLAINING = ("because", "evidence", "discriminated-by", "success")
 _FIND = "Find its id with `coherence journal search <words>`."
 _ANSWERS: dict[type[Record], tuple[type[Record], ...]] = {
     kinds.Resolution: (kinds.Conjecture, kinds.Defect),
@@ -37,6 +40,8 @@ def check_texts(fields: dict[str, object]) -> None:
         for text in (value,) if isinstance(value, str) else texts(value):
             if not text.strip():
                 raise refusal(f"`{field}` is empty. Put it in words.")
+            if field in _EXPLAINING and _UNFILLED.fullmatch(text):
+                raise refusal(f"`{field}` is still the placeholder {quoted(text)}. Fill it in.")
             if text.encode(errors="replace").decode() != text:
                 raise refusal(f"`{field}` is not valid UTF-8. Retype it.")
             if secrets := find_secrets(text):

@@ -23,7 +23,8 @@ def open_call(state: State, root: Path, event: Event, mark: int) -> None:
     words = " ".join(word_marks(command)) if runs_coherence else ""
     row = str(root), event.actor.id, event.call, event.actor.name, runs_coherence, mark, time.time()
     with state.transaction() as db:
-        db.execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, words))
+        query = "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        db.execute(query, (*row, words, event.actor.session))
 
 
 def close_call(state: State, root: Path, event: Event) -> Call | None:

@@ -72,7 +72,9 @@ def feed(event: Event, context: Context) -> Iterator[Finding]:
         with context.state.transaction() as db:
             advance(db)
         return
-    lines = [f"  {_line(record)}" for record in news.records]
+    asks = any(isinstance(record, Escalation) for record in news.records)
+    waiting = journal.open_escalations() if asks else []
+    lines = [f"  {_line(record, record in waiting)}" for record in news.records]
     if more := news.total - len(lines):
         lines.append(f"  and {more} more: `coherence journal --subjects`")
     heading = "Others have recorded this. `coherence journal <id>` shows one whole:"
@@ -108,8 +110,8 @@ def _invariants_on(path: str, context: Context) -> dict[str, str]:
     }
 
 
-def _line(record: Record) -> str:
-    flag = " ESCALATION, for a person:" if isinstance(record, Escalation) else ""
+def _line(record: Record, awaits_person: bool = False) -> str:
+    flag = " ESCALATION, for a person:" if awaits_person else ""
     who = f"{record.glyph} {one_line(record.id, 40)} {one_line(record.agent, 40)}"
     return f"{who}{flag} {quoted(subject(record), 120)}"
 

@@ -63,6 +63,7 @@ MIGRATIONS = (
     CREATE TABLE confirmed (weakening TEXT NOT NULL);
     CREATE TABLE looks (root TEXT PRIMARY KEY, look BLOB NOT NULL)
     """,
+    "ALTER TABLE calls ADD COLUMN session TEXT NOT NULL DEFAULT ''",
 )
 
 
