@@ -14,7 +14,7 @@ Way = Literal["statement", "load", "attribute"]
 _ASIDE = re.compile(r"(?:^|/)_*(?:tests?|testdata|fixtures|mocks|stubs|examples?)_*(?:/|$)")
 
 
-class Written(Struct, frozen=True, gc=False):
+class Written(Struct, frozen=True, gc=False, array_like=True):
     """One module, or one name of one, as a file spells it."""
 
     module: str
@@ -48,6 +48,14 @@ class ImportReader(Protocol):
 
     def resolve(self, path: str, written: Written) -> Import | None:
         """None for what is not the project's."""
+
+    def follow(
+        self, path: str, written: Written, names: Sequence[str]
+    ) -> tuple[str | None, tuple[str, ...]]:
+        """The last module along a chain of names taken from a module, and the names left."""
+
+    def point(self, text: bytes, found: Import) -> int:
+        """The offset at which a server says which module a statement takes it from."""
 
     def weigh(self, document: Document, found: Import) -> bool | None:
         """A closer look before an accusation: True if sure, False if not, None if no import."""

@@ -5,6 +5,7 @@ A file is read when it is first asked about, and again only after it changed.
 
 from collections.abc import Collection, Iterable
 
+from coherence.code.file_cache import FileCache
 from coherence.code.import_model import Import, ImportReader, Written
 from coherence.code.language import Language, Setting
 from coherence.code.languages import LANGUAGES, language_of
@@ -12,9 +13,10 @@ from coherence.workspace.tree import Tree
 
 
 class ModuleGraph:
-    def __init__(self, tree: Tree, homes: Collection[str] = ()) -> None:
-        """`homes` are folders that are projects of their own."""
-        self.tree, self._homes = tree, homes
+    def __init__(self, tree: Tree, homes: Collection[str] = (), persistent: bool = False) -> None:
+        """`homes` are folders that are projects of their own. `persistent` keeps a cache."""
+        self.tree, self._homes, self.persistent = tree, homes, persistent
+        self._cache = FileCache(tree, "imports", tuple[Written, ...], persistent)
         self._readers: dict[Language, ImportReader] = {}
         self._stated: dict[str, tuple[Written, ...]] = {}
         self._indirect: dict[str, tuple[Written, ...]] = {}
@@ -24,7 +26,7 @@ class ModuleGraph:
         """One for each name of each import statement of a source file. Raises OSError."""
         if path not in self._resolved:
             if path not in self._stated:
-                self._stated[path] = tuple(self.reader(path).scan(path, self.text_of(path)))
+                self._stated[path] = self._scan(path)
             self._resolved[path] = self._resolve(path, self._stated[path])
         return self._resolved[path]
 
@@ -47,6 +49,7 @@ class ModuleGraph:
         stale = set(filter(language_of, changed))
         for path in stale:
             self._stated.pop(path, None)
+            self._cache.drop(path)
         for language, before in list(self._readers.items()):
             moved = list(filter(language.is_source, came_or_went))
             is_steered = any(map(language.is_support, changed))
@@ -58,6 +61,9 @@ class ModuleGraph:
             self._resolved.pop(path, None)
             self._indirect.pop(path, None)
         return stale
+
+    def save(self) -> None:
+        self._cache.save()
 
     def reader(self, path: str) -> ImportReader:
         language = _language(path)
@@ -72,6 +78,11 @@ class ModuleGraph:
             return _language(path).decode(raw)
         except (ValueError, SyntaxError):
             return raw.decode(errors="replace").encode()
+
+    def _scan(self, path: str) -> tuple[Written, ...]:
+        if (known := self._cache.get(path)) is not None:
+            return known
+        return self._cache.put(path, tuple(self.reader(path).scan(path, self.text_of(path))))
 
     def _spelling(self, words: set[str] | None) -> Iterable[str]:
         if words is None or len(words) > 20:

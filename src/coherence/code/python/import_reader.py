@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from coherence.code.document import Document, Lines, is_field
 from coherence.code.import_model import Import, ImportReader, Written, is_aside
 from coherence.code.language import Language, Setting
@@ -62,6 +64,23 @@ class PythonImports:
             if place in self._folders:
                 break  # A namespace package has no file.
         return None
+
+    def follow(
+        self, path: str, written: Written, names: Sequence[str]
+    ) -> tuple[str | None, tuple[str, ...]]:
+        dot = "." if names and not written.module.endswith(".") else ""
+        found = self.resolve(path, replace(written, module=written.module + dot + ".".join(names)))
+        if found is None:
+            return None, tuple(names)
+        return found.target, tuple(filter(None, found.name.split(".")))
+
+    def point(self, text: bytes, found: Import) -> int:
+        written = found.written
+        is_named = written.name and (not found.name or written.module.endswith("."))
+        dotted = r"[\s\\]*\.[\s\\]*".join(map(re.escape, written.module.strip(".").split(".")))
+        sought = rf"import\b.*?\b{re.escape(written.name)}" if is_named else rf"\b{dotted}"
+        match = re.compile(rf"(?s){sought}\b".encode()).search(text, written.offset + 1)
+        return match.end() - 1 if match else written.offset
 
     def weigh(self, document: Document, found: Import) -> bool | None:
         written = found.written

@@ -41,6 +41,17 @@ class TypeScriptImports:
         is_stand_in = written.module[0].isalpha() and is_aside(target) and not is_aside(path)
         return Import(target, written.name, written, is_exact and not is_stand_in)
 
+    def follow(
+        self, path: str, written: Written, names: Sequence[str]
+    ) -> tuple[str | None, tuple[str, ...]]:
+        found = self.resolve(path, written)
+        return found.target if found else None, tuple(names)
+
+    def point(self, text: bytes, found: Import) -> int:
+        quoted = re.compile(rb"""["'`]%s""" % re.escape(found.written.module.encode()))
+        match = quoted.search(text, found.written.offset)
+        return match.start() + 1 if match else found.written.offset
+
     def weigh(self, document: Document, found: Import) -> bool | None:
         is_required = document.text.startswith(b"require", found.written.offset)
         return found.certain and not (is_required and _OWN_REQUIRE.search(document.text))
