@@ -1,0 +1,123 @@
+"""Routers mounted in routers: the shape that most frameworks share, for URLs and commands alike."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from coherence.structure.detect import outline as o
+from coherence.structure.detect.model import Before
+from coherence.structure.detect.survey import Survey
+from coherence.structure.detect.urls import join
+
+_MOST_HANDOVERS = 3  # How many times a router is followed from a call into a function.
+
+
+class Place(NamedTuple):
+    """When a registration happens: at these offsets, a call within a call, from one file."""
+
+    file: str
+    offsets: tuple[int, ...]
+
+
+class Layer(NamedTuple):
+    before: Sequence[Before]
+    place: Place | None = None  # If set, it serves only what is registered after it.
+    paths: re.Pattern[str] | None = None
+
+
+class Mount(NamedTuple):
+    parent: "Router"
+    prefix: str = ""
+    before: Sequence[Before] = ()
+    place: Place | None = None
+    replaces_prefix: bool = False
+    is_own_application: bool = False  # Only the parent's middleware reaches it.
+
+
+@dataclass(eq=False)
+class Router:
+    origin: o.Call | o.Function | None
+    prefix: str = ""
+    layers: list[Layer] = field(default_factory=list)
+    mounts: list[Mount] = field(default_factory=list)
+
+
+class Placement(NamedTuple):
+    url: str
+    before: list[Before]
+    root: Router
+
+
+class Routers:
+    def __init__(self, survey: Survey, make: "Callable[[Routers, o.Expression], Router | None]"):
+        """`make` gives the router that a call, a function or a parameter's type stands for."""
+        self.program, self._make = survey.program, make
+        self._known: dict[o.Expression, Router | None] = {}
+        self._handed: dict[o.Expression, tuple[Router, Place]] = {}
+        plain = [call for call in survey.calls() if call.arguments]
+        for _ in range(_MOST_HANDOVERS):
+            for call in plain:
+                self._hand_over(call)
+            self._known = {value: router for value, router in self._known.items() if router}
+
+    def of(self, expression: o.Expression) -> Router | None:
+        value = self.program.result(expression)
+        if value in self._handed:
+            return self._handed[value][0]
+        if value not in self._known:
+            self._known[value] = None
+            self._known[value] = self._make(self, value)
+        return self._known[value]
+
+    def place(self, call: o.Call) -> Place:
+        receiver = call.receiver
+        while isinstance(receiver, o.Call):  # The start of `app.use(a).get(b)`.
+            receiver = receiver.receiver
+        return self._place(receiver, call)
+
+    def _place(self, router: o.Expression, call: o.Call) -> Place:
+        if handed := self._handed.get(self.program.result(router)):
+            return Place(handed[1].file, (*handed[1].offsets, call.end))
+        return Place(call.scope.file, (call.end,))
+
+    def _hand_over(self, call: o.Call) -> None:
+        """After `add_routes(app)`, that function's parameter is the router."""
+        for position, argument in enumerate(call.arguments):
+            is_named = isinstance(argument, o.Variable | o.Name | o.Parameter)
+            if not is_named or not (router := self.of(argument)):
+                continue
+            function = self.program.exported(call.callee)
+            if isinstance(function, o.Function):
+                taking = [p for p in function.parameters if p.name not in ("self", "cls")]
+                for parameter in taking[position : position + 1]:
+                    self._handed.setdefault(parameter, (router, self._place(argument, call)))
+
+
+def placements(
+    router: Router, path: str, place: Place | None = None, below: tuple[Router, ...] = ()
+) -> Iterator[Placement]:
+    """Each full path at which something registered on the router is served."""
+    serving = (layer for layer in router.layers if _serves(layer, router, path, place))
+    own = [each for layer in serving for each in layer.before]
+    mounts = [mount for mount in router.mounts if mount.parent not in (router, *below)]
+    if not mounts:
+        yield Placement(join(router.prefix, path), own, router)
+    for mount in mounts:
+        whole = join(mount.prefix, "" if mount.replaces_prefix else router.prefix, path)
+        for above in placements(mount.parent, whole, mount.place, (router, *below)):
+            kept = [
+                b for b in above.before if b.via == "middleware" or not mount.is_own_application
+            ]
+            yield Placement(above.url, [*kept, *mount.before, *own], above.root)
+
+
+def _serves(layer: Layer, router: Router, path: str, place: Place | None) -> bool:
+    if layer.paths and not layer.paths.fullmatch(join(path)):
+        return False
+    if layer.place is None or place is None:
+        return True
+    if layer.place.file == place.file:
+        return layer.place.offsets <= place.offsets
+    # Whoever imports a router finds its own file already run. Any other order is unknown.
+    return isinstance(router.origin, o.Call) and layer.place.file == router.origin.scope.file
