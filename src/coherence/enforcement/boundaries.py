@@ -91,12 +91,13 @@ class Boundaries:
         stated = set()
         for imported, boundary, what in broken:
             is_attribute = imported.written.way == "attribute"
-            if is_attribute and (boundary, imported.target) in stated:
+            reached = boundary, imported.target if boundary.is_facade else what
+            if is_attribute and reached in stated:
                 continue  # The statement is the crossing, and not each use of it.
             if (is_sure := graph.reader(path).weigh(source.document, imported)) is None:
                 continue
             if not is_attribute:
-                stated.add((boundary, imported.target))
+                stated.add(reached)
             # A facade is broken by a name, and a dependency by the whole statement.
             at = imported.written.name_line if boundary.is_facade else imported.line
             line = Line(own, at, f"import of {what}", source.line(at))

@@ -112,7 +112,7 @@ def _renamed(comparison: Comparison, was: Boundary, now: Boundary) -> set[str]:
         return set()
     comparison.rests_on_code = True
     old = [path for path in comparison.old_files if is_within(path, was.path)]
-    new = [path for path in comparison.project.tree.files if is_within(path, now.path)]
+    new = [path for path in comparison.project.tree.followed if is_within(path, now.path)]
     gone = [item for item in dropped if not spelled(item, new, comparison.new_text)]
     fresh = sorted(item for item in added if not spelled(item, old, comparison.old_text))
     return set(fresh[: len(gone)])

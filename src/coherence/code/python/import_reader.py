@@ -13,7 +13,7 @@ from coherence.code.language import Language, Setting
 from coherence.code.python import dynamic
 from coherence.code.python.layout import module_path
 from coherence.code.python.roots import MANIFESTS, SourceRoots, folders_above, member_with
-from coherence.code.python.statements import statements
+from coherence.code.python.statements import binding, statements
 from coherence.workspace.root import worktree_top
 
 _LOADS = (b"import_module", b"__import__", b"sys.modules")
@@ -129,12 +129,7 @@ class PythonImports:
 
     def _packages_bound(self, path: str, stated: Sequence[Written]) -> Iterator[tuple[str, str]]:
         """The file's names for packages of the project, each with the package's dotted name."""
-        for written in stated:
-            name, module = written.bound, written.module
-            if written.name:
-                module += written.name if module.endswith(".") else f".{written.name}"
-            elif not name:
-                name = module = module.partition(".")[0]
+        for name, module in map(binding, stated):
             located = self._locate(path, module)
             if located and "/".join([located[0], *located[1]]).strip("/") in self._folders:
                 yield name, module

@@ -9,6 +9,7 @@ from tree_sitter import Node
 from coherence.code.document import Document, Lineage, is_field, parts
 from coherence.code.model import Kind, Mention
 from coherence.code.python import dynamic
+from coherence.code.python.statements import binding, statements
 from coherence.code.rewrite import Rewrite
 
 # Undefined, so ty can assume nothing about it.
@@ -38,7 +39,7 @@ def plain(document: Document, mentions: Collection[Mention], package: str, saved
         elif mention.masked:
             rewrite.probe_member(mention, lineage[1].children[0])
         elif mention.kind in (Kind.NAME, Kind.MEMBER):
-            _probe_imported(document, mention, lineage, rewrite)
+            _probe_imported(document, mention, lineage, package, rewrite)
     for lineage, _, specifier in document.derived(dynamic.loads):
         name = dynamic.absolute(specifier, package)
         if document.source(lineage[0]) != f'importlib.import_module("{name}")':
@@ -105,7 +106,7 @@ def _probe_dotted(document: Document, mention: Mention, dotted: str, rewrite: Re
 
 
 def _probe_imported(
-    document: Document, mention: Mention, lineage: Lineage, rewrite: Rewrite
+    document: Document, mention: Mention, lineage: Lineage, package: str, rewrite: Rewrite
 ) -> None:
     """`store.rows` means the same anywhere if only an import binds `store`. So ask at the end."""
     is_member = mention.kind is Kind.MEMBER and lineage[1].type == "attribute"
@@ -116,6 +117,15 @@ def _probe_imported(
         rewrite.probe(
             mention, len(document.text), "\n" + text.removesuffix(mention.word), mention.word, "\n"
         )
+        # ty sees a package's submodule only in a file that imports it. Python sees it in all.
+        name, _, members = text.partition(".")
+        if members and (module := document.derived(_imported_names).get(name)):
+            dotted = f"{dynamic.absolute(module, package)}.{members}"
+            _probe_dotted(document, mention, dotted, rewrite)
+
+
+def _imported_names(document: Document) -> dict[str, str]:
+    return dict(map(binding, statements(document.text)))
 
 
 def _drop_any(document: Document, receivers: Collection[str], rewrite: Rewrite) -> None:

@@ -44,6 +44,15 @@ def statements(text: bytes) -> Iterator[Written]:
             yield from _items(statement, line)
 
 
+def binding(written: Written) -> tuple[str, str]:
+    """The name that an import gives the file, and the dotted name that it stands for."""
+    module = written.module
+    if written.name:
+        return written.bound, module + "." * (not module.endswith(".")) + written.name
+    top = module.partition(".")[0]
+    return (written.bound, module) if written.bound else (top, top)
+
+
 def _items(statement: re.Match[bytes], line: int) -> Iterator[Written]:
     source, start = statement[1], statement.start()
     listed = 2 if source else 3
