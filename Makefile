@@ -37,6 +37,7 @@ bench: typescript
 
 accuracy: typescript
 	$(BIN)/python -m bench.accuracy $(ARGS)
+	$(BIN)/python -m bench.tach_coverage
 
 tools: typescript $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS)
 
