@@ -23,6 +23,10 @@ COMMANDS = {
     "adopt": "adopt:adopt",
     "doctor": "doctor:doctor",
     "docs": "docs:docs",
+    "lexicon": "lexicon:lexicon",
+    "economy": "economy:economy",
+    "calibrate": "calibrate:calibrate",
+    "mass": "mass:mass",
     "why": "why:why",
     "journal": "journal:journal",
     "work": "work:work",
@@ -38,6 +42,7 @@ COMMANDS = {
     "escalate": "escalate:escalate",
     "acknowledge": "escalate:acknowledge",
     "enact": "enact:enact",
+    "approve": "approve:approve",
     "pause": "pause:pause",
     "serve": "serve:serve",
 }

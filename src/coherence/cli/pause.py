@@ -1,12 +1,12 @@
 """`coherence pause`: a person switches their own hooks off for a while."""
 
 import re
-import sys
 from contextlib import closing
 
 import click
 
 from coherence.cli.common import project_or_registry
+from coherence.cli.person import confirm
 from coherence.doctor.pause import pause_end
 from coherence.lifecycle.pause import pause_for
 from coherence.model.problems import InputError
@@ -27,7 +27,8 @@ def pause(duration: str | None, resume: bool) -> None:
     root = project_or_registry()
     seconds = 0.0 if resume else _seconds(duration or "1h")
     if not resume:
-        _confirm(duration or "1h")
+        question = f"Leave agents' edits in this repository unchecked for {duration or '1h'}?"
+        confirm("pause the hooks", question)
     with closing(State(root)) as state:
         pause_for(state, seconds)
     end = pause_end(root)
@@ -45,9 +46,3 @@ def _seconds(duration: str) -> float:
             "For longer, use `coherence hooks uninstall`."
         )
     return seconds
-
-
-def _confirm(duration: str) -> None:
-    if not sys.stdin.isatty():
-        raise InputError("Only a person can pause the hooks. Ask one to run this in a terminal.")
-    click.confirm(f"Leave agents' edits in this repository unchecked for {duration}?", abort=True)

@@ -2,12 +2,12 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-from msgspec.structs import asdict
+import msgspec
+from msgspec.structs import asdict, replace
 
 from coherence.cli.common import (
     agent_option,
@@ -22,9 +22,10 @@ from coherence.cli.common import (
 from coherence.cli.each_project import in_each_project
 from coherence.cli.run_oracles import check_forms
 from coherence.cli.run_output import print_report
+from coherence.cli.weakenings import base_option
 from coherence.code.typescript import toolchain
-from coherence.daemon.calls import request_run
-from coherence.enforcement.report import Report
+from coherence.daemon.calls import send
+from coherence.enforcement.report import Report, Request
 from coherence.journal.runs import Run, Verdict
 from coherence.journal.stamp import check_session, stamp
 from coherence.journal.store import append_run
@@ -43,6 +44,10 @@ from coherence.model.problems import UnavailableError
     "--form", type=click.Choice(["chokepoint", "totality-oracle"]), help="Check only this form."
 )
 @click.option("--each", is_flag=True, help="Run each oracle's test in an invocation of its own.")
+@click.option(
+    "--observe", is_flag=True, help="Then run the oracles' tests under coverage, for `mass`."
+)
+@base_option
 @timeout_option
 @json_option
 @session_option
@@ -57,6 +62,8 @@ def run(
     no_server: bool,
     form: str | None,
     each: bool,
+    observe: bool,
+    base: str | None,
     timeout: float,
     as_json: bool,
     session: str | None,
@@ -65,9 +72,11 @@ def run(
 ) -> None:
     """Check the invariants against the code.
 
-    Exits 1 on a bypass, a failing test, a spec problem, or a check that could not run.
+    Exits 1 on a bypass, a failing test, a weakening, a spec problem, or a check that could not run.
     """
     folder = project_root(root)
+    if observe and (status or form == "chokepoint"):
+        raise click.UsageError("--observe runs tests. Leave out --status and --form chokepoint.")
     if status:
         from coherence.cli.run_status import print_status
 
@@ -79,8 +88,13 @@ def run(
         # The stamp takes a `git status`, which can run beside the check.
         is_stamped = as_json or not no_record
         made = is_stamped and pool.submit(_stamp, folder, session, agent, work)
-        chokepoints = partial(check_fetching, folder, names, use_daemon=not no_server)
-        report = check_forms(folder, names, form, each, timeout, chokepoints)
+        is_tests_only = form == "totality-oracle"
+        request = Request(names, weakenings="only" if is_tests_only else "also", base=base)
+        report = _send_fetching(folder, request, use_daemon=not (no_server or is_tests_only))
+        report = replace(
+            check_forms(folder, names, form, each, timeout, report), weakened=report.weakened
+        )
+    weakened = report.weakened
     if made:
         record = Run(
             **made.result(),
@@ -88,8 +102,15 @@ def run(
             latency=round((time.monotonic() - started) * 1000),
             invariants=tuple(result.entry for result in report.results),
         )
+    observed: list[dict[str, object]] = []
+    if observe:
+        from coherence.cli.observed import observe_run
+
+        observed = observe_run(folder, report, each, timeout, quiet=as_json)
     if as_json:
-        print_json(record)
+        also: dict[str, object] = {"observations": observed} if observe else {}
+        also |= {"weakenings": weakened.found, "weakeningsNotRun": weakened.obstacle or None}
+        print_json(msgspec.to_builtins(record) | also)
         for problem in report.problems:
             click.echo(problem, err=True)
     else:
@@ -101,7 +122,10 @@ def run(
 
         shrink(folder, report, session, agent, work)
     holds = all(result.entry.verdict is Verdict.PASS for result in report.results)
-    sys.exit(0 if holds and not report.problems else 1)
+    holds &= all(observation["standing"] == "current" for observation in observed)
+    sys.exit(
+        0 if holds and not (report.problems or weakened.unapproved or weakened.obstacle) else 1
+    )
 
 
 def _stamp(root: Path, session: str | None, agent: str | None, work: str | None) -> dict[str, Any]:
@@ -114,7 +138,11 @@ def _stamp(root: Path, session: str | None, agent: str | None, work: str | None)
 
 
 def check_fetching(root: Path, names: tuple[str, ...], use_daemon: bool) -> Report:
-    report = request_run(root, names, use_daemon)
+    return _send_fetching(root, Request(names), use_daemon)
+
+
+def _send_fetching(root: Path, request: Request, use_daemon: bool) -> Report:
+    report = send(root, request, use_daemon)
     if all(result.entry.reason != toolchain.MISSING for result in report.results):
         return report
     click.echo(f"Fetching the TypeScript {toolchain.VERSION} server, once.", err=True)
@@ -123,4 +151,4 @@ def check_fetching(root: Path, names: tuple[str, ...], use_daemon: bool) -> Repo
     except UnavailableError as error:
         click.echo(f"coherence: {error}", err=True)
         return report
-    return request_run(root, names, use_daemon)
+    return send(root, request, use_daemon)

@@ -1,8 +1,8 @@
-"""The part of `coherence run` that runs tests. It stays in the caller's process."""
+"""The part of `coherence run` that runs tests and other checkers, in the caller's process."""
 
-from collections.abc import Callable
 from pathlib import Path
 
+from coherence.checkers.grading import with_checkers
 from coherence.enforcement.report import Report
 from coherence.journal.runs import Instrument
 
@@ -13,9 +13,10 @@ def check_forms(
     form: str | None,
     each: bool,
     timeout: float,
-    chokepoints: Callable[[], Report],
+    chokepoints: Report,
 ) -> Report:
-    report = _without_chokepoints(root, names) if form == "totality-oracle" else chokepoints()
+    report = _without_chokepoints(root, names) if form == "totality-oracle" else chokepoints
+    report = with_checkers(root, report, timeout)
     if not report.oracles or form == "chokepoint":
         return report
     from coherence.oracles.check import with_oracles  # Most runs need no parser here.

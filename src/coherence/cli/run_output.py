@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sized
 
 import click
 
+from coherence.cli.weakenings import described
 from coherence.enforcement.report import Line, Report, Result
 from coherence.journal.runs import FROZEN, ORACLE, Entry, Verdict
 from coherence.model.quoting import counted, frozen_count, one_line
@@ -24,6 +25,7 @@ def print_report(report: Report) -> None:
     lines = [line for result in report.results for line in _describe(result)]
     lines += [f"{'-':<7}  {one_line(name)}: no chokepoint to check" for name in report.unchecked]
     lines += map(str, report.problems)
+    lines += described(report.weakened)
     click.echo("\n".join([*lines, *([""] if lines else []), _summary(report)]))
 
 
@@ -33,11 +35,14 @@ def _describe(result: Result) -> Iterator[str]:
         frozen_count(entry.frozen or ())
     ]
     notes = ", ".join(filter(None, (*grade, entry.state if entry.state == "requirement" else "")))
+    notes += f"; witnessed with {entry.enforcer}" if entry.grade == "checker-choked" else ""
     notes += f"; searched {one_line(entry.searched)}" if entry.searched else ""
     heading = f"{label(entry.verdict, entry.frozen)}  {one_line(result.address)}"
     yield heading + (f" ({notes})" if notes else "")
     if not result.bypasses and entry.verdict is not Verdict.PASS:
         yield f"  {one_line(result.file)}:{result.line}: {one_line(entry.reason, 600)}"
+    if result.note:
+        yield f"  {one_line(result.note, 600)}"
     if is_unrefuted(entry):
         yield f"  {one_line(result.file)}:{result.line}: {refutation_note(entry)}"
     elif entry.form == ORACLE and entry.verdict is Verdict.FAIL and result.because:
@@ -96,6 +101,10 @@ def _summary(report: Report) -> str:
         )
         if verdicts[verdict]
     ]
+    if weakened := report.weakened.unapproved:
+        parts.append(counted(len(weakened), "unapproved weakening"))
+    if report.weakened.obstacle:
+        parts.append("no base to compare the rules with")
     if report.problems:
         parts.append(counted(len(report.problems), "spec problem"))
     if not parts and report.unchecked:

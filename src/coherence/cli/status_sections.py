@@ -11,6 +11,7 @@ from msgspec import Struct
 from coherence.cli.query_common import check_now, tally
 from coherence.cli.work import order_value
 from coherence.code.languages import declared_names
+from coherence.daemon.calls import request_weakenings
 from coherence.doctor.pause import pause_end
 from coherence.hosts.registry import HOSTS
 from coherence.hosts.wiring import host_folder, install_hint, read_wiring
@@ -61,6 +62,18 @@ def escalations(sources: Sources) -> Section:
         for each in found
     ]
     return Section(found, needs=needs)
+
+
+def weakenings(sources: Sources) -> Section:
+    weakened = request_weakenings(sources.root)
+    needs = [
+        Need(f"{each.place}: {each.sentence}", f"undo it, or: coherence approve {each.id}")
+        for each in weakened.unapproved
+    ]
+    if weakened.obstacle:
+        what = f"Weakened rules were not looked for. {weakened.obstacle}"
+        needs.append(Need(what, "coherence run --base <ref>"))
+    return Section(weakened.found, needs=needs)
 
 
 def invariants(sources: Sources) -> Section:
@@ -150,6 +163,7 @@ class Row(NamedTuple):
 # In the order in which they, and their needs, are shown.
 SECTIONS = (
     Row("escalations", escalations, "journal --kind escalation"),
+    Row("weakenings", weakenings, "run"),
     Row("invariants", invariants, "query status"),
     Row("problems", problems, "spec --check"),
     Row("damage", damage, "spec --check"),

@@ -8,6 +8,7 @@ import msgspec
 from coherence.client import ask
 from coherence.enforcement.report import Report, Request
 from coherence.model.problems import InputError, UnavailableError
+from coherence.model.weakenings import Weakened
 from coherence.workspace.roots import daemon_and_folder
 
 
@@ -20,8 +21,16 @@ class _Answer(msgspec.Struct):
 def request_run(
     root: Path, invariants: Iterable[str] = (), use_daemon: bool = True, with_callers: bool = False
 ) -> Report:
+    return send(root, Request(tuple(invariants), with_callers), use_daemon)
+
+
+def request_weakenings(root: Path, base: str | None = None, use_daemon: bool = True) -> Weakened:
+    return send(root, Request(weakenings="only", base=base), use_daemon).weakened
+
+
+def send(root: Path, request: Request, use_daemon: bool) -> Report:
     root, folder = daemon_and_folder(root)
-    body = msgspec.json.encode(Request(tuple(invariants), with_callers, folder))
+    body = msgspec.json.encode(msgspec.structs.replace(request, folder=folder))
     if use_daemon:
         raw = ask(str(root), "run", body)
     else:

@@ -8,13 +8,15 @@ import msgspec
 
 from coherence.daemon import wire
 from coherence.enforcement.callers import with_callers
-from coherence.enforcement.report import Request
+from coherence.enforcement.report import Report, Request
 from coherence.hosts.registry import HOSTS
+from coherence.journal.runs import Instrument
 from coherence.lifecycle.respond import respond
 from coherence.lifecycle.visits import Projects
 from coherence.model.events import Event, Moment, Read, Write
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
+from coherence.weakening.survey import with_registry
 from coherence.workspace.git import common_folder
 from coherence.workspace.root import find_root, marked_root, served_from, worktree_top
 from coherence.workspace.roots import server_of
@@ -58,7 +60,14 @@ class Service:
         request = msgspec.json.decode(body, type=Request)
         with self.context.lock:
             project = self.projects.member(request.folder).project
-            report = project.run(request)
+            if request.weakenings == "only":
+                project.refresh(thorough=True)
+                report = Report((), (), Instrument("none", "none"))
+            else:
+                report = project.run(request)
+            if request.weakenings != "no":
+                weakened = with_registry(project, self.context.project, request.base)
+                report = msgspec.structs.replace(report, weakened=weakened)
             if request.with_callers:
                 report = with_callers(project, report)
         return msgspec.json.encode({"report": report})

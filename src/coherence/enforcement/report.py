@@ -1,12 +1,15 @@
 """What a check of the project found, in a form that can cross to another process."""
 
-from msgspec import Struct
+from typing import Literal
+
+from msgspec import Struct, field
 
 from coherence.code.targets import Target
 from coherence.enforcement.baseline import Freeze
 from coherence.journal.runs import Entry, Instrument, Site
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
+from coherence.model.weakenings import Weakened
 from coherence.spec.model import Invariant
 
 
@@ -44,6 +47,7 @@ class Result(Struct, frozen=True):
     doubt: str = ""  # Why it would be `not run` if it had no bypass.
     phrases: Phrases | None = None
     targets: tuple[Target, ...] = ()  # What `protects` resolved to, then each door.
+    note: str = ""  # Why another checker that should guard it was not seen to.
 
     @property
     def remedy(self) -> str:
@@ -69,9 +73,12 @@ class Report(Struct, frozen=True):
     callers: tuple[Callers, ...] = ()
     shrunk: tuple[Freeze, ...] = ()  # Baselines without what has been fixed, yet to be recorded.
     oracles: tuple[Invariant, ...] = ()  # Those chosen that a test enforces. The caller runs them.
+    weakened: Weakened = field(default_factory=Weakened)
 
 
 class Request(Struct, frozen=True):
     invariants: tuple[str, ...] = ()  # Names or addresses; none means all.
     with_callers: bool = False
     folder: str = "."  # Which of a registry's projects.
+    weakenings: Literal["no", "also", "only"] = "no"
+    base: str | None = None  # For those.

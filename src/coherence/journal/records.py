@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Struct, field
 
 PERSON = "person"  # The session and agent of what a person records at a terminal.
-BASELINE_OPENING = re.compile(r"([a-z]+ baseline) \{")  # Of a decision that holds JSON.
+# Of a decision that holds JSON.
+BASELINE_OPENING = re.compile(r"([a-z]+ baseline|lexicon review|lexicon apply lp-\w+) \{")
 
 
 class Record(
@@ -139,6 +140,7 @@ class Approval(Record, frozen=True, kw_only=True, tag="approval"):
     prefix, glyph, named_by = "ap", "☑", ("what", "weakening")
     weakening: str  # Its id.
     what: str
+    subject: str | None = None  # The address of the rule, or the setting.
     because: str | None = None
 
 

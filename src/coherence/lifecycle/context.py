@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from coherence.enforcement.project import Project
 from coherence.lifecycle.calls import Call
 from coherence.lifecycle.ledger import Ledger
+from coherence.weakening.watch import Watch
 from coherence.workspace.config import Config
 from coherence.workspace.live_config import LiveConfig
 from coherence.workspace.state import State
@@ -71,6 +72,10 @@ class Context:
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.project, self.state)
+
+    @cached_property
+    def weakenings(self) -> Watch:
+        return Watch(self.project, self.state)
 
     @property
     def is_in_use(self) -> bool:

@@ -2,33 +2,49 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from zlib import crc32
 
+from coherence.hosts.wire import EVENTS
 from coherence.lifecycle.installation import command_name
 from coherence.lifecycle.reply import BUDGET
-from coherence.model.events import STOPS, Event
+from coherence.model.events import STOPS, Event, Moment
 from coherence.model.findings import Finding, Force
 from coherence.model.quoting import one_line
 from coherence.model.secrets import mask
+from coherence.model.spelling import suggest
 from coherence.workspace.root import RECORDS_FOLDER
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(session|agent|cli)\s*\}\}", re.IGNORECASE)
+_NAMES = [f"{event}.{effect}.md" for event in EVENTS for effect in ("append", "override")]
 
 
 def with_project_text(event: Event, root: Path, findings: list[Finding]) -> list[Finding]:
-    """An override replaces the notes, never a hold or a refusal."""
+    """An override replaces the notes, never a hold, a refusal or news of a weakening."""
     folder = f"{root}/{RECORDS_FOLDER}/hooks"
     if not os.path.isdir(folder):
         return findings
     files = {name.lower(): Path(folder, name) for name in os.listdir(folder)}
     stem = event.name.removesuffix("Failure").lower()
     if override := files.get(f"{stem}.override.md"):
-        findings = [f for f in findings if f.force is not Force.NOTE]
+        findings = [f for f in findings if f.force is not Force.NOTE or f.insistent]
         findings += _read(override, event, root)
     if append := files.get(f"{stem}.append.md"):
         findings = [*findings, *_read(append, event, root)]
+    if event.moment is Moment.START:
+        findings = [*findings, *_misnamed(files)]
     return findings
+
+
+def _misnamed(files: dict[str, Path]) -> Iterator[Finding]:
+    """Its author would otherwise believe that agents hear it."""
+    for name in sorted(files.keys() - {"readme.md", *map(str.lower, _NAMES)}):
+        if name.endswith((".md", ".txt")) and not name.startswith("."):
+            given = one_line(files[name].name)
+            hint = suggest(given, _NAMES, "Name it <Event>.append.md or <Event>.override.md.")
+            message = f"{RECORDS_FOLDER}/hooks/{given} is never used: it names no event. {hint}"
+            yield Finding(message, once=(message,))
 
 
 def _read(path: Path, event: Event, root: Path) -> list[Finding]:

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from msgspec.structs import replace
 
 from coherence.lifecycle.context import Context
-from coherence.lifecycle.moments import FROM_OUTSIDE, TABLE, Row
+from coherence.lifecycle.moments import ANYWHERE, TABLE, Row
 from coherence.lifecycle.overrides import with_project_text
 from coherence.lifecycle.pause import paused_until
 from coherence.lifecycle.reply import compose
@@ -26,12 +26,15 @@ def respond(event: Event, projects: Projects, started: float) -> Reply:
     top, is_doctor = projects.top, event.actor.session == DOCTOR_SESSION
     if paused_until(top.state) and not is_doctor:
         return Reply()
+    findings = _visit(Visit(top, event, rows=ANYWHERE))
+    if any(finding.force is Force.DENY for finding in findings):
+        return compose(event, findings, top.state)
     if projects.is_registry:
         with top.lock:
-            findings = projects.introduction(event)
+            findings += projects.introduction(event)
             findings += [f for visit in projects.visits(event) for f in _headed(visit)]
     else:
-        findings = _visit(Visit(top, event))
+        findings += _visit(Visit(top, event))
     reply = compose(event, findings, top.state)
     return reply if is_doctor else with_timing(reply, event, top, started)
 
@@ -41,12 +44,12 @@ def _visit(visit: Visit) -> list[Finding]:
     findings: list[Finding] = []
     failures: list[Finding] = []
     with ExitStack() as locks:
-        for row in FROM_OUTSIDE if visit.from_outside else TABLE:
+        for row in visit.rows:
             if event.moment in row.moments and isinstance(event.action, row.actions):
                 if not row.is_light:
                     locks.enter_context(context.lock)
                 findings += _hear(row, event, context, failures)
-    if not visit.from_outside and event.actor.session != DOCTOR_SESSION:
+    if visit.rows is TABLE and event.actor.session != DOCTOR_SESSION:
         findings = with_project_text(event, context.root, findings)
     return [*findings, *failures]
 
@@ -54,6 +57,8 @@ def _visit(visit: Visit) -> list[Finding]:
 def _headed(visit: Visit) -> list[Finding]:
     """An adopted folder speaks in its own paths, so each finding says which folder that is."""
     findings, folder = _visit(visit), one_line(visit.folder)
+    if not folder:
+        return findings
     if visit.once:
         heading = f"This is {folder}. The paths below start there; run `coherence` there too."
         return [*findings[:1], Finding(heading, once=visit.once, essential=True), *findings[1:]]

@@ -1,21 +1,25 @@
 """Which projects an event concerns: the one that is served, or a registry's adopted folders."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from coherence.lifecycle.calls import Call, close_call, open_call
-from coherence.lifecycle.context import Context
+from coherence.lifecycle.context import Context, Outcome
 from coherence.lifecycle.installation import own_version
-from coherence.lifecycle.moments import MAY_WRITE
+from coherence.lifecycle.moments import FROM_OUTSIDE, MAY_WRITE, SHARED_RULES, TABLE, Row
 from coherence.lifecycle.reply import forget_context
+from coherence.lifecycle.weakenings import call_of
 from coherence.model.events import STARTS, STOPS, Event, Moment, Read, Shell, Write
 from coherence.model.findings import WHILE_IN_CONTEXT, Finding
 from coherence.model.quoting import counted, one_line
 from coherence.shell.script import parse
+from coherence.weakening.memory import weakened_roots
 from coherence.workspace.registry import holder_of
+from coherence.workspace.root import CONFIG_NAME
 
 _TOUCHED, _ORIENTED = "touched ", f"{WHILE_IN_CONTEXT}oriented "
 
@@ -24,7 +28,7 @@ class Visit(NamedTuple):
     context: Context
     event: Event
     folder: str = ""  # Of an adopted folder.
-    from_outside: bool = False  # The event lies elsewhere, and can only bypass its rules.
+    rows: tuple[Row, ...] = TABLE
     once: tuple[str, ...] = ()  # Marks it as made.
 
 
@@ -34,6 +38,7 @@ class Projects:
         self._stays = stays
         self._members: dict[str, Context] = {}
         self._searched: object = None  # The search that the members share.
+        self._handed_down: object = None  # The registry's config at the last tool event.
         self._settled: object = None  # The state of the code when all were last checked.
 
     @property
@@ -93,8 +98,11 @@ class Projects:
             concerns_all, call = self._concerns_all(event)
             for folder in (f for f in folders if f not in homes) if concerns_all else ():
                 self.member(folder).outer_call = call
-                yield Visit(self.member(folder), event, folder, from_outside=True)
+                yield Visit(self.member(folder), event, folder, FROM_OUTSIDE)
                 self.member(folder).outer_call = None
+            for folder in ("", *(f for f in self._may_be_weakened(event) if f not in homes)):
+                self.member(folder).outcome = Outcome(call.at if call else time.time())
+                yield Visit(self.member(folder), event, folder, SHARED_RULES)
         if event.moment is Moment.BEFORE_TOOL and isinstance(event.action, MAY_WRITE):
             open_call(self.top.state, self.top.root, event, self.top.project.search.tree.mark)
 
@@ -110,6 +118,17 @@ class Projects:
             return settled != self._settled or not call or search.tree.mark > call.mark, call
         may_be_refused = isinstance(event.action, Write)
         return settled != self._settled or may_be_refused or event.action is None, None
+
+    def _may_be_weakened(self, event: Event) -> Collection[str]:
+        """The folders that it could weaken from outside or, at a start or stop, that are so."""
+        top, folders = self.top, self.top.config.projects
+        if event.action is None:
+            weakened = weakened_roots(top.state)
+            return [folder for folder in folders if f"{top.root}/{folder}" in weakened]
+        handed_down, self._handed_down = self._handed_down, top.config
+        is_changed = event.moment is Moment.AFTER_TOOL and handed_down not in (None, top.config)
+        is_named = any(map(call_of(event, top.root).names, (CONFIG_NAME, ".gitignore")))
+        return folders if is_changed or is_named else ()
 
     def _homes(self, event: Event) -> set[str]:
         """The folders that hold what the event touches, or else its working folder."""

@@ -24,6 +24,7 @@ class Finding(Struct, frozen=True):
     force: Force = Force.NOTE
     once: tuple[str, ...] = ()  # Said only if the actor has not yet heard one of these keys.
     essential: bool = False  # Given its room before the others, wherever it stands among them.
+    insistent: bool = False  # A project's override text does not replace it.
     on_said: "Callable[[Connection], object] | None" = None  # Runs as it goes into a reply.
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -24,6 +25,17 @@ class Weakening(Struct, frozen=True, kw_only=True):
 
     def __str__(self) -> str:
         return f"{self.place}: {self.sentence} [{self.id}]"
+
+
+class Weakened(NamedTuple):
+    """What one look found."""
+
+    found: tuple[Weakening, ...] = ()  # Approved or not.
+    obstacle: str = ""  # Why the base could not be compared, if it could not.
+
+    @property
+    def unapproved(self) -> list[Weakening]:
+        return [weakening for weakening in self.found if not weakening.approved]
 
 
 def weakening_id(kind: str, *meaning: object) -> str:

@@ -1,5 +1,6 @@
 """Reviews the working tree against a base: one project, or every folder of a registry."""
 
+import os
 import posixpath
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,7 +23,7 @@ from coherence.weakening.rules import rules_at
 from coherence.workspace.base import Base, NoHistoryError, resolve_base
 from coherence.workspace.git import git, is_repository
 from coherence.workspace.registry import top_of
-from coherence.workspace.roots import adopted_folders, registry_problems
+from coherence.workspace.roots import adopted_folders, daemon_and_folder, registry_problems
 
 Check = Callable[[Path], Report]
 
@@ -61,11 +62,13 @@ def _compare(root: Path, base: Base, check: Check) -> Iterator[tuple[str, Compar
         reports = {folder: pool.submit(check, root / folder) for folder in folders or ["."]}
         changed = differences(top, base.commit)
         copy = stack.enter_context(copy_at(top, base.commit, changed)) if changed else None
-        for folder in (".", *folders):
-            with closing(Project(root / folder)) as project:
+        registry = os.path.relpath(daemon_and_folder(root)[0], root)
+        for folder in dict.fromkeys((registry, ".", *folders)):
+            with closing(Project((root / folder).resolve())) as project:
                 project.refresh(thorough=True)
                 if folder not in reports:  # A registry has no rules, but it can be weakened.
-                    report = Report((), tuple(registry_problems(root)), Instrument("none", "none"))
+                    problems = registry_problems(root) if folders else ()
+                    report = Report((), tuple(problems), Instrument("none", "none"))
                     yield folder, Comparison(project, base, report, {})
                 else:
                     past = _past(project, base, copy, reports[folder])

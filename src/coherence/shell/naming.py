@@ -71,6 +71,13 @@ class Names:
                 self._globs.add(anchored(piece, folder))
 
 
+def brings_from_git(command: Command) -> bool:
+    """Whether it puts other commits' files in the working tree."""
+    if command.program == "gh":
+        return command.argv[1:3] in (("pr", "checkout"), ("repo", "sync"))
+    return command.program == "git" and read_git(command).verb in _GIT_BRINGS - {"show"}
+
+
 def _spelled(commands: Sequence[Command], start: str) -> Iterator[tuple[Word, str, bool]]:
     """Each word, its folder, and whether to look inside it. A lost `cd` counts as none."""
     wrappers = {wrapper for command in commands for wrapper in command.wrappers[-1:]}

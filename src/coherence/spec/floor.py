@@ -1,20 +1,23 @@
-"""Once a bullet has been graded an invariant, it is weakened only by a recorded decision."""
+"""Once a run has graded a bullet an invariant, it goes only with a decision or an approval.
+
+This needs no git. That a person accepts the loss is what `weakening` asks.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from coherence.journal.baselines import baseline_topic
-from coherence.journal.records import Decision
+from coherence.journal.index import Index
+from coherence.journal.records import Approval, Decision
 from coherence.journal.store import Graded, History
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
+from coherence.spec.demotion import demotions
 from coherence.spec.model import Invariant, Specs
-from coherence.spec.states import INVARIANT, STRUCTURAL_DEFECT, lacks
+from coherence.spec.states import INVARIANT, STRUCTURAL_DEFECT, unanswered_shapes
 
 
-def floor_problems(
-    specs: Specs, history: History, decisions_since: Callable[[str], list[Decision]]
-) -> Iterator[Problem]:
+def floor_problems(specs: Specs, history: History, journal: Index) -> Iterator[Problem]:
     bullets = {(bullet.component, bullet.name): bullet for bullet in specs.invariants}
     spec_files = {component.folder: component.file for component in specs.components}
     in_order = sorted(history.graded.values(), key=lambda recorded: recorded.at)
@@ -25,7 +28,9 @@ def floor_problems(
         loss = _loss(bullet, form)
         if not loss or address in told or (bullet is None and _is_renamed(recorded, specs)):
             continue
-        if any(_retires(decision, address) for decision in decisions_since(recorded.at)):
+        if any(_retires(each, address) for each in journal.standing(Decision, recorded.at)):
+            continue
+        if any(each.subject == address for each in journal.standing(Approval, recorded.at)):
             continue
         told.add(address)
         yield Problem(
@@ -40,11 +45,8 @@ def floor_problems(
 def _loss(bullet: Invariant | None, form: str) -> str:
     if bullet is None:
         return "it is gone"
-    if form not in bullet.forms:
-        return f"its {form} is gone"
-    # A missing refutation may only mean that a check could not run.
-    unanswered = [part for part in lacks(bullet, {}) if part in ("kinds", "checklist")]
-    return f"it lacks its {unanswered[0]}" if unanswered else ""
+    # To be graded so, it had answered all that was asked.
+    return next((phrase for _, phrase in demotions(bullet, [form], unanswered_shapes(bullet))), "")
 
 
 def _retires(decision: Decision, address: str) -> bool:
@@ -55,10 +57,9 @@ def _retires(decision: Decision, address: str) -> bool:
 
 def _is_renamed(graded: Graded, specs: Specs) -> bool:
     """The successor must be new: a sibling that always shared the chokepoint is not a rename."""
+    entry = graded.entry
     return any(
-        mark in (graded.entry.enforces or ())
+        bullet.name == entry.name or set(bullet.enforces) & set(entry.enforces or ())
         for bullet in specs.invariants
-        if (bullet.component, bullet.name) not in graded.beside
-        and graded.entry.form in bullet.forms
-        for mark in bullet.enforces
+        if (bullet.component, bullet.name) not in graded.beside and entry.form in bullet.forms
     )

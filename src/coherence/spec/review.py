@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from coherence.journal.index import Index
-from coherence.journal.records import Decision
 from coherence.journal.store import read_history
 from coherence.model.problems import Problem
 from coherence.spec.floor import floor_problems
@@ -39,7 +38,7 @@ def review_specs(root: Path, declared_names: DeclaredNames) -> Review:
     problems += _misnamed_specs(files)
     problems += idle_ignore_entries(root, config)
     with closing(Index(root)) as journal:
-        problems += floor_problems(specs, history, lambda at: journal.standing(Decision, since=at))
+        problems += floor_problems(specs, history, journal)
         damage = [*history.damage, *journal.damage()]
     if specs.entrances:
         problems += entrance_problems(specs, Sources(root, files, declared_names))

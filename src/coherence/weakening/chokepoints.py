@@ -23,10 +23,7 @@ class Loss(NamedTuple):
 
 def chokepoint_losses(comparison: Comparison, old: Invariant, new: Invariant) -> Iterator[Loss]:
     was, now = old.chokepoint, new.chokepoint
-    if was is None:
-        return
-    if now is None:
-        yield Loss("demoted", "has lost its chokepoint", meaning(was), None)
+    if was is None or now is None:
         return
     if _protects_less(comparison, was.protects, old.component, now.protects, new.component):
         what = f"protects {quoted(now.protects.text)} in place of {quoted(was.protects.text)}"

@@ -18,7 +18,8 @@ from coherence.workspace.registry import is_within
 
 
 class Comparison:
-    def __init__(self, project: Project, before: Rules, after: Rules) -> None:
+    def __init__(self, project: Project, before: Rules, after: Rules, patient: bool = True) -> None:
+        self.patient = patient  # Whether to wait for every file to be searched.
         self.project, self.before, self.after = project, before, after
         self.commit: Commit | None = None
         if before.commit:

@@ -20,36 +20,28 @@ _MOST_HIDDEN = 2_000  # Source files that are read for a protected name.
 
 def excused_as_tests(comparison: Comparison, rules: Collection[Invariant]) -> Iterator[Weakening]:
     was, now = comparison.before.config.test_folders, comparison.after.config.test_folders
-    present = comparison.project.tree.followed
-    left = (comparison.old_files - present.keys()) | (
-        comparison.before.bypassing.keys() - present.keys()
-    )
-    gone = [path for path in left if language_of(path) and not is_test_path(path, was)]
-    arrived = (
-        {p for p in present.keys() - comparison.old_files if is_test_path(p, now)} if gone else ()
-    )
-    if not rules or not (arrived or now - was):
-        return
-    for rule, file in _test_uses(comparison, rules):
+    origins = _origins_of_new_tests(comparison) if rules else {}
+    renamed = {file: old for file, old in origins.items() if not is_test_path(old, was)}
+    for rule, file in _test_uses(comparison, rules) if rules and (renamed or now - was) else ():
         bypass = f"a bypass of {quoted(rule.name)}"
-        if not is_test_path(file, was) and not _was_a_test(comparison, file):
+        if file in renamed and is_test_path(file, was):
+            yield Weakening(
+                id=weakening_id("test name", renamed[file], file),
+                kind="test name",
+                file=file,
+                sentence=f"{quoted(renamed[file])} now has a test's name, which excuses {bypass}.",
+                subject=renamed[file],
+                causes=(renamed[file],),
+            )
+        elif not is_test_path(file, was) and (file in renamed or file not in origins):
             folder = min(folder for folder in now - was if is_test_path(file, frozenset([folder])))
             sentence = f"The new test folder {quoted(folder)} excuses {bypass} in {quoted(file)}."
             yield in_config(comparison, "test folder", ("testDirs",), sentence, folder)
-        elif file in arrived and (origin := _origin(comparison, file, gone)):
-            yield Weakening(
-                id=weakening_id("test name", origin, file),
-                kind="test name",
-                file=file,
-                sentence=f"{quoted(origin)} now has a test's name, which excuses {bypass}.",
-                subject=origin,
-                causes=(origin,),
-            )
 
 
 def _test_uses(comparison: Comparison, rules: Collection[Invariant]) -> list[tuple[Invariant, str]]:
     comparison.rests_on_code = True
-    results = comparison.project.chokepoints.check(rules, patient=True)
+    results = comparison.project.chokepoints.check(rules, comparison.patient)
     return [
         (rule, file)
         for rule, result in zip(rules, results, strict=True)
@@ -59,22 +51,27 @@ def _test_uses(comparison: Comparison, rules: Collection[Invariant]) -> list[tup
     ]
 
 
-def _was_a_test(comparison: Comparison, file: str) -> bool:
-    """Whether it only came along when a test folder was renamed."""
-    folders, present = comparison.before.config.test_folders, comparison.project.tree.followed
-    gone = [path for path in comparison.old_files - present.keys() if is_test_path(path, folders)]
-    return file not in comparison.old_files and bool(_origin(comparison, file, gone))
-
-
-def _origin(comparison: Comparison, file: str, gone: Collection[str]) -> str:
-    """The file that most of this one's lines came from, if it kept most of that one's."""
-    lines = line_sums(comparison.new_text(file))
+def _origins_of_new_tests(comparison: Comparison) -> dict[str, str]:
+    """For each that is another file renamed, that file: the two share half their lines."""
+    present, bypassing = comparison.project.tree.followed.keys(), comparison.before.bypassing
+    gone = [
+        path for path in (comparison.old_files | bypassing.keys()) - present if language_of(path)
+    ]
+    folders = comparison.after.config.test_folders
+    new = present - comparison.old_files if gone else ()
+    if not (tests := [path for path in new if language_of(path) and is_test_path(path, folders)]):
+        return {}
     texts = comparison.commit.read_all(gone) if comparison.commit else {}
     known = {path: line_sums(text) for path, text in texts.items()}
-    known |= {path: sums for path, sums in comparison.before.bypassing.items() if path in gone}
-    shares = ((2 * len(lines & old) / (len(lines) + len(old)), p) for p, old in known.items())
-    share, path = max(shares, default=(0, ""))
-    return path if share >= 0.5 else ""
+    known |= {path: sums for path, sums in bypassing.items() if path in gone}
+    origins = {}
+    for test in tests:
+        lines = line_sums(comparison.new_text(test))
+        shares = ((len(lines & old) / (len(lines) + len(old) or 1), p) for p, old in known.items())
+        share, origin = max(shares, default=(0, ""))
+        if 2 * share >= 0.5:
+            origins[test] = origin
+    return origins
 
 
 def hidden_by_git(comparison: Comparison, rules: Collection[Invariant]) -> Iterator[Weakening]:
@@ -82,7 +79,6 @@ def hidden_by_git(comparison: Comparison, rules: Collection[Invariant]) -> Itera
     if not rules or not is_repository(project.root):
         return
     hidden = _newly_hidden(comparison)
-    comparison.rests_on_code |= bool(hidden)
     protected = (rule.chokepoint.protects for rule in rules if rule.chokepoint)
     words = {(t.name.rpartition(".")[2] or _module(t.path)).encode() for t in protected}
     texts = {
@@ -130,7 +126,7 @@ def _newly_hidden(comparison: Comparison) -> dict[str, tuple[str, int]]:
         options = ("--others", "--ignored", "--exclude-standard", "--directory")
         paths += split_paths(git(root, "ls-files", "-z", *options))
     exclusions = Exclusions(root, comparison.after.config.ignore)
-    found = {}
+    found: dict[str, tuple[str, int]] = {}
     for source, line, entry, path in _entries_for(comparison, paths):
         if path not in known and not _is_new_entry(comparison, source, entry):
             continue

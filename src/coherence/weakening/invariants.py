@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from coherence.model.quoting import quoted
 from coherence.model.weakenings import Weakening, weakening_id
+from coherence.spec.demotion import demotions
 from coherence.spec.model import Invariant
-from coherence.spec.states import unanswered_shapes
 from coherence.weakening.chokepoints import Loss, chokepoint_losses, meaning, spelled
 from coherence.weakening.comparison import Comparison
 from coherence.weakening.oracles import oracle_losses
@@ -32,6 +32,8 @@ def invariant_weakenings(
     comparison: Comparison, pairs: dict[Invariant, Invariant | None]
 ) -> Iterator[Weakening]:
     for old, new in pairs.items():
+        if old.boundary:  # Compared with all the others, since each is a border of theirs.
+            continue
         asked = old.chokepoint and meaning(old.chokepoint), old.via
         removed = Loss("removed", "was removed", asked, None, (CONFIG_NAME,))
         for loss in _losses(comparison, old, new) if new else [removed]:
@@ -48,15 +50,11 @@ def invariant_weakenings(
 
 
 def _losses(comparison: Comparison, old: Invariant, new: Invariant) -> Iterator[Loss]:
-    lost = [*chokepoint_losses(comparison, old, new), *oracle_losses(comparison, old, new)]
-    yield from lost
-    if any(loss.kind == "demoted" for loss in lost):
-        return
-    answered = {answer.shape for answer in old.checklist}
-    if old.kinds is not None and new.kinds is None:
-        yield Loss("demoted", "has lost its `kinds:`", "kinds", None)
-    elif shapes := [shape for shape in unanswered_shapes(new) if shape in answered]:
-        yield Loss("demoted", f"no longer answers {', '.join(shapes)}", sorted(shapes), None)
+    answered = None if old.kinds is None else {answer.shape for answer in old.checklist}
+    for part, phrase in demotions(new, old.forms, answered):
+        yield Loss("demoted", f"was demoted: {phrase}", part, None)
+    yield from chokepoint_losses(comparison, old, new)
+    yield from oracle_losses(comparison, old, new)
 
 
 def _traits(invariant: Invariant) -> set[tuple[str, object]]:

@@ -15,10 +15,7 @@ from coherence.weakening.comparison import Comparison
 
 
 def oracle_losses(comparison: Comparison, old: Invariant, new: Invariant) -> Iterator[Loss]:
-    if not old.via:
-        return
-    if not new.via:
-        yield Loss("demoted", "has lost its test", old.via, None)
+    if not (old.via and new.via):
         return
     before = _before(comparison, old.via)
     if not before:  # Its title is computed, or its language is not read. Only a run can tell.

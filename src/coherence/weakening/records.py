@@ -65,15 +65,16 @@ def grown_baselines(
     recorded = records_at(comparison.commit, BYPASSES.topic, '"retraction"')
     earlier = frozen_sites(recorded, comparison.before.invariants)
     for old, new in pairs.items():
-        if not (new and old.chokepoint and new.address in frozen):
+        if not (new and old.is_searched and new.address in frozen):
             continue
         counts, records, _ = frozen[new.address]
         known = earlier.get(old.address)
         if grown := counts - (known.counts if known else _old_bypasses(comparison, new, counts)):
             sites = quoted(", ".join(f"{symbol} in {file}" for file, symbol in sorted(grown)))
+            rule = meaning(old.chokepoint) if old.chokepoint else old.address
             files = [file_of(comparison.project.root, id) for id in records]
             yield Weakening(
-                id=weakening_id("baseline", meaning(old.chokepoint), sorted(grown.items())),
+                id=weakening_id("baseline", rule, sorted(grown.items())),
                 kind="baseline",
                 file=files[-1],
                 sentence=f"The baseline of {quoted(old.name)} has grown by {sites}.",
@@ -91,7 +92,7 @@ def _old_bypasses(comparison: Comparison, rule: Invariant, frozen: Counter[Slot]
     staged = {
         f: text.decode(errors="replace") for f, text in texts.items() if text and f not in same
     }
-    lines = comparison.project.chokepoints.bypasses_in([rule], staged) if staged else {}
+    lines = comparison.project.bypasses_in(staged) if staged else {}
     for line in lines.get(rule.address, ()):
         found.update((line.file, symbol) for symbol in line.uses or (line.symbol,))
     return found

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from coherence.hosts.registry import HOSTS
 from coherence.spec.load import load_specs
-from coherence.spec.model import Component, Invariant, Specs
+from coherence.spec.model import Boundary, Invariant, Specs
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.weakening.hooks import Hooks, read_hooks
 from coherence.workspace.base import at_commit
@@ -27,8 +27,9 @@ HOOK_TEXTS = f"{RECORDS_FOLDER}/hooks"
 class Rules(Struct, frozen=True, kw_only=True):
     commit: str = ""  # Where the code and the records that go with them are read. Empty: nowhere.
     config: Config
-    components: tuple[Component, ...] = ()
     invariants: tuple[Invariant, ...] = ()
+    boundaries: tuple[Boundary, ...] = ()
+    registry: Config | None = None  # That of an adopted folder's.
     hooks: tuple[Hooks, ...] = ()
     overrides: tuple[str, ...] = ()  # File names.
     # The files in which agents had added a bypass, each with a checksum of every line.
@@ -45,12 +46,14 @@ def rules_on_disk(root: Path, config: Config, specs: Specs) -> Rules:
     names = []
     with suppress(FileNotFoundError, NotADirectoryError):
         names = os.listdir(root / HOOK_TEXTS)
-    is_listed = top != root and root.relative_to(top).as_posix() in load_config(top)[0].projects
+    registry = config if top == root else load_config(top)[0]
+    is_listed = root.relative_to(top).as_posix() in registry.projects
     return Rules(
         config=config,
         # A registry answers for the hooks, and each of its folders for its own specs.
-        components=() if config.projects else specs.components,
         invariants=() if config.projects else specs.invariants,
+        boundaries=specs.boundaries,
+        registry=registry if is_listed else None,
         hooks=() if is_listed else read_hooks(root, top),
         overrides=tuple(sorted(name for name in names if name.lower().endswith(".override.md"))),
     )
@@ -78,5 +81,7 @@ def rules_at(root: Path, id: str) -> Rules:
         config = load_config(copy)[0]
         exclusions = Exclusions(copy, config.ignore)
         own = [] if config.projects else [path for path in specs if not exclusions.covers(path)]
+        if own:  # A boundary names the files that it depends on.
+            own += (path for path in commit.files if not path.endswith(SPEC_SUFFIX))
         found = rules_on_disk(copy, config, load_specs(copy, config, own))
     return replace(found, commit=id)

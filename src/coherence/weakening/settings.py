@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import get_args
 
+from msgspec.structs import replace
+
 from coherence.model.quoting import quoted
 from coherence.model.weakenings import Weakening, weakening_id
 from coherence.weakening.comparison import Comparison
 from coherence.weakening.rules import HOOK_TEXTS
-from coherence.workspace.config import Config, Features, Level, config_problem
+from coherence.workspace.config import Config, Features, Level, config_problem, inherited
 from coherence.workspace.git import ignored
 from coherence.workspace.listing import Exclusions
 from coherence.workspace.registry import is_within, tidy, top_of
@@ -17,7 +19,7 @@ LEVELS: tuple[Level, ...] = get_args(Level)  # Lowest first.
 
 
 def setting_weakenings(comparison: Comparison) -> Iterator[Weakening]:
-    was, now = comparison.before.config, comparison.after.config
+    was, now = _with_inherited_changes(comparison), comparison.after.config
     for name, key in zip(
         Features.__struct_fields__, Features.__struct_encode_fields__, strict=True
     ):
@@ -27,7 +29,7 @@ def setting_weakenings(comparison: Comparison) -> Iterator[Weakening]:
             yield in_config(comparison, "feature", ("features", key), sentence, old, new)
     if was.deny_bypass and not now.deny_bypass:
         yield in_config(comparison, "feature", ("denyBypass",), "`denyBypass` was turned off.")
-    for entry in _newly_ignored(comparison):
+    for entry in _newly_ignored(comparison, was):
         sentence = f"`ignore` now leaves {quoted(entry)} unchecked."
         yield in_config(comparison, "ignore", ("ignore",), sentence, _path(entry))
     root = comparison.project.root
@@ -46,20 +48,35 @@ def in_config(
     comparison: Comparison, kind: str, key: tuple[str, ...], sentence: str, *meaning: object
 ) -> Weakening:
     root = comparison.project.root
-    inherited = "../" * len(root.relative_to(top_of(root)).parts) + CONFIG_NAME
+    at_top = "../" * len(root.relative_to(top_of(root)).parts) + CONFIG_NAME
     return Weakening(
         id=weakening_id(kind, key, *meaning),
         kind=kind,
-        file=CONFIG_NAME if (root / CONFIG_NAME).exists() else inherited,
+        file=CONFIG_NAME if (root / CONFIG_NAME).exists() else at_top,
         line=config_problem(root, key, "", "").line,
         sentence=sentence,
         subject=".".join(key),
-        causes=(CONFIG_NAME, inherited),
+        causes=(CONFIG_NAME, at_top),
     )
 
 
-def _newly_ignored(comparison: Comparison) -> list[str]:
-    root, before, after = comparison.project.root, comparison.before.config, comparison.after.config
+def _with_inherited_changes(comparison: Comparison) -> Config:
+    """The earlier config, changed as its registry was: the registry answers for that."""
+    before, after, root = comparison.before, comparison.after, comparison.project.root
+    if not (before.registry and after.registry):
+        return before.config
+    changes = {
+        key: getattr(after.config, key)
+        for key in ("features", "deny_bypass", "references")
+        if all(getattr(side.config, key) == getattr(side.registry, key) for side in (before, after))
+    }
+    folder = root.relative_to(top_of(root)).as_posix()
+    handed_down = inherited(after.registry, Config(), (), folder).ignore
+    return replace(before.config, ignore=(*before.config.ignore, *handed_down), **changes)
+
+
+def _newly_ignored(comparison: Comparison, before: Config) -> list[str]:
+    root, after = comparison.project.root, comparison.after.config
     covered = Exclusions(root, before.ignore)
     added = {
         _path(entry): entry
