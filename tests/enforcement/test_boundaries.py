@@ -131,6 +131,12 @@ def test_an_agent_is_told_at_the_edit_and_held(shop):
     assert agent.is_held()
 
 
+def test_a_query_ties_an_importer_to_the_facade_that_it_breaks(shop):
+    shop.write({"job.py": "from shop.billing.store import rows\n"})
+
+    assert "declared facade" in shop.cli("query", "invariants", "job.py").stdout
+
+
 def test_the_edit_can_be_refused(shop):
     agent = Session(shop.write({"coherence.config.json": {"denyBypass": True}}))
 

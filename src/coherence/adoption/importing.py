@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from coherence.adoption.codeowners import CodeOwners
 from coherence.adoption.declared import Declared, Guarded, Header
@@ -21,6 +21,7 @@ from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
 from coherence.spec.boundaries import DEEP, enclosing
+from coherence.spec.model import Boundary
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.config import load_config
@@ -139,9 +140,8 @@ def _folder(path: str) -> str:
 
 def _header_line(header: Header) -> str:
     subject = f"{posixpath.basename(header.path)} " if header.path.endswith(".py") else ""
-    listed = ", ".join(header.items)
-    value = f"anything{listed and ' but '}{listed}" if header.is_inverted else listed or "nothing"
-    line = f"{subject}{'exposes' if header.is_facade else 'depends on'}: {value}"
+    boundary = Boundary(component="", file="", line=0, **asdict(header))
+    line = f"{subject}{boundary.verb}: {boundary.text}"
     # A line may go on only after a comma.
     words = " ".join(f"{part.replace(' ', chr(0))}," for part in line.split(", "))[:-1]
     return textwrap.fill(

@@ -96,7 +96,7 @@ def _as_lines(review: Review, practices: States) -> Iterator[str]:
 
 def _standing(invariant: Invariant, latest: Latest) -> str:
     obstacle = _obstacle(invariant, latest)
-    is_supplied = invariant.forms == ("chokepoint",) and not obstacle
+    is_supplied = invariant.is_searched and not invariant.via and not obstacle
     note = refutation_note(latest.get(key_of(invariant))) if invariant.via else ""
     hints = {
         "refutation": " (`coherence run` supplies it)" if is_supplied else note and f" ({note})",
@@ -107,7 +107,7 @@ def _standing(invariant: Invariant, latest: Latest) -> str:
         state_of(invariant, latest),
         obstacle,
         f"lacks {', '.join(owed)}" if owed else "",
-        "" if invariant.because else "has no `because:`",
+        "" if invariant.because or invariant.boundary else "has no `because:`",
     ]
     return "; ".join(note for note in notes if note)
 

@@ -184,8 +184,9 @@ def _phrases(boundary: Boundary) -> Phrases:
             fault=f"is not exposed by {path}",
             remedy=f"use what {path} exposes ({listed})",
         )
+    within = "" if boundary.is_inverted else f", within what {path} depends on ({listed})"
     return Phrases(
         rule=f"{path} depends on {listed}",
         fault=f"is not a dependency of {path}",
-        remedy=f"do without this import, within what {path} depends on ({listed})",
+        remedy=f"do without this import{within}",
     )

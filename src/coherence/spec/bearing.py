@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from coherence.journal.runs import Entry
+from coherence.journal.runs import BOUNDARY, Entry
 from coherence.spec.model import Component, Invariant, Specs, Thing
 from coherence.spec.states import Latest
 from coherence.workspace.registry import is_within
@@ -24,7 +24,8 @@ def bearing_on(specs: Specs, path: str, latest: Latest) -> dict[Invariant, tuple
     home = component_of(specs.components, path)
     found = {}
     for invariant in specs.invariants:
-        entry = latest.get((invariant.component, invariant.name, "chokepoint"))
+        form = BOUNDARY if invariant.boundary else "chokepoint"
+        entry = latest.get((invariant.component, invariant.name, form))
         ties = [*_ties_in_code(invariant, path, entry)]
         if is_within(invariant.file, path) or (home and home.folder == invariant.component):
             ties.append("component")
@@ -34,6 +35,9 @@ def bearing_on(specs: Specs, path: str, latest: Latest) -> dict[Invariant, tuple
 
 
 def _ties_in_code(invariant: Invariant, path: str, entry: Entry | None) -> Iterator[str]:
+    is_bypassed = bool(entry and any(is_within(place.file, path) for place in entry.bypasses))
+    if is_bypassed:
+        yield "bypass"
     if not (form := invariant.chokepoint):
         return
     files = entry.files if entry else ()
@@ -41,9 +45,6 @@ def _ties_in_code(invariant: Invariant, path: str, entry: Entry | None) -> Itera
         tie: any(_lies_at(thing, invariant.component, files, path) for thing in things)
         for tie, things in (("protected", (form.protects,)), ("chokepoint", form.doors))
     }
-    is_bypassed = bool(entry and any(is_within(place.file, path) for place in entry.bypasses))
-    if is_bypassed:
-        yield "bypass"
     yield from (tie for tie, holds in named.items() if holds)
     if entry is None:
         return
