@@ -7,9 +7,9 @@ from coherence.structure.detect import outline as o
 from coherence.structure.detect.entries import route
 from coherence.structure.detect.model import Detected
 from coherence.structure.detect.program import HOLE
-from coherence.structure.detect.routers import Layer, Mount, Router, Routers, placements
+from coherence.structure.detect.routers import Layer, Mount, Place, Router, Routers, placements
 from coherence.structure.detect.survey import Survey
-from coherence.structure.detect.symbols import before, symbol_of, unwrapped
+from coherence.structure.detect.symbols import before, handled_by
 from coherence.structure.detect.urls import METHODS, as_pattern, from_colons, join, method_of
 
 VERBS = (*METHODS, "all")
@@ -41,20 +41,20 @@ class Chains:
     def use(self, call: o.Call) -> None:
         if not (parent := self._routers.of(call.receiver)):
             return
-        paths, place = self.paths(call.argument(0)), self._routers.place(call)
+        paths, (file, offsets) = self.paths(call.argument(0)), self._routers.place(call)
         given = self._flattened(call.arguments[1:] if paths else call.arguments)
         children = [self._routers.of(each) for each in given]
         if not paths and len(given) > 1 and children[-1] and self._is_unknown(given[0]):
             paths, given, children = [HOLE], given[1:], children[1:]
         for path in paths or [""]:
             covered = self._covered(as_pattern(join(path))) if path else None
-            for each, child in zip(given, children, strict=True):
+            for position, (each, child) in enumerate(zip(given, children, strict=True)):
+                place = Place(file, (*offsets, position))
                 if child:
                     child.mounts.append(Mount(parent, path, place=place))
                 elif not self._handles_errors(each):
                     found = before(self._program, [each], "middleware")
                     parent.layers.append(Layer(found, place, covered))
-                    place = place._replace(offsets=(*place.offsets, 0))
 
     def routes(
         self, call: o.Call, methods: list[str], arguments: list[o.Expression]
@@ -68,18 +68,16 @@ class Chains:
             paths, given = self.paths(arguments[0]) or [HOLE], self._flattened(arguments[1:])
         if not given:
             return
-        handler, wrappers = unwrapped(program, given[-1])
+        handler, wrappers = handled_by(program, given[-1])
         inner = [*before(program, given[:-1], "middleware"), *wrappers]
         method = method_of(method for method in methods if method != "all")
         for path in paths:
             for url, outer, _ in placements(router, path, self._routers.place(call)):
                 url = from_colons(url).rstrip("/") or "/"
-                symbol = symbol_of(program, handler)
-                yield route(self._framework, call, method, url, symbol, [*outer, *inner])
+                yield route(self._framework, call, method, url, handler, [*outer, *inner])
 
     def _flattened(self, arguments: list[o.Expression]) -> list[o.Expression]:
-        options = (each for argument in arguments for each in self._program.options(argument))
-        lists = ((each, self._program.items(each)) for each in options)
+        lists = ((each, self._program.items(each)) for each in arguments)
         return [item for each, items in lists for item in items or self._unless_empty(each)]
 
     def _unless_empty(self, given: o.Expression) -> list[o.Expression]:

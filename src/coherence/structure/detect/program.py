@@ -56,14 +56,6 @@ class Program:
             return self.value(value.exports[DEFAULT])
         return value
 
-    def options(self, expression: o.Expression) -> list[o.Expression]:
-        """Every value that a loop's variable, or a member of it, takes."""
-        if isinstance(expression, o.Member):
-            owners = self.options(expression.of)
-            return [o.Member(owner, expression.name) for owner in owners]
-        value = self.value(expression)
-        return self.items(value.of) if isinstance(value, o.Each) else [expression]
-
     def items(self, expression: o.Expression) -> list[o.Expression]:
         """What a list may hold, on any branch. Anything else is its own only item."""
         return list(dict.fromkeys(self._items(expression, set())))
@@ -93,6 +85,8 @@ class Program:
         """Where it is bound, not yet followed; UNKNOWN if nowhere in the project."""
         if isinstance(owner, o.Module):
             return self._offered(owner, name, set())
+        if isinstance(owner, o.Joined) and name.isdigit():  # A pair that a loop unpacks.
+            return next(iter(self.items(owner)[int(name) :]), o.UNKNOWN)
         if isinstance(owner, o.Table):
             return owner.entries.get(name, o.UNKNOWN)
         if isinstance(owner, o.Call):

@@ -47,11 +47,18 @@ class _Reader:
             scope.returns += [self._read(part, scope) for part in parts(node)]
         elif kind in _BRANCHES or kind.endswith("_clause"):
             if kind == "for_statement":
-                looped = o.Each(self._field(node, "right", scope))
-                scope.bindings[self._spelled(node, "left")] = looped
+                self._loop(node, scope)
             self._block(node, scope, True)
         elif kind in _HOLDERS:
             self._block(node, scope, is_conditional)
+
+    def _loop(self, node: Node, scope: o.Scope) -> None:
+        looped = o.Each(self._field(node, "right", scope))
+        unpacked = parts(node.child_by_field_name("left"))
+        for position, part in enumerate(unpacked):
+            scope.bindings[self._document.source(part)] = o.Member(looped, str(position))
+        if not unpacked:
+            scope.bindings[self._spelled(node, "left")] = looped
 
     def _import(self, node: Node, scope: o.Scope) -> None:
         for written in self._imports[node.start_byte]:

@@ -16,16 +16,17 @@ _TRUST_OF_KIND = {"tool": "agent", "task": "worker", "command": "operator"}
 _WEIGHT_OF_TRUST = {"public": 8, "agent": 6, "user": 4, "worker": 2, "operator": 1}
 _READING = ("GET", "HEAD", "OPTIONS")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
-# Matched against a name's words, each followed by a space.
+# Matched against the words of a name.
 _CHECKS = re.compile(
-    r"\b(?:auth(?:enticated?|ori[sz]ed?\w*|n|z)?|jwt|bearer|oauth|permissions?|superuser|protect(?:ed)?"
+    r"\b(?:auth(?:enticated?|ori[sz]ed?|n|z)?|\w*jwt|bearer|oauth|permissions?|superuser|protect(?:ed)?"
     r"|(?:login|staff|member|admin|role|token|key|user|session) required|(?:logged|signed) in"
-    r"|(?:current|active|admin) (?:\w+ )?user|passes test|is admin|api key"
+    r"|(?:current|active|admin|with) (?:\w+ )?user|passes test|is admin|api key"
     r"|(?:requires?|verify|ensure|check|validate) (?:\w+ )?"
     r"(?:user|admin|role|login|token|session|sudo|scope))\b"
 )
 _LENIENT = re.compile(
-    r"\b(?:optional\w*|try|maybe|not|no|skip|exempt|limit\w*|allow any|read only|or none|form)\b"
+    r"\b(?:optional\w*|csrf|try|maybe|not|no|skip|exempt|limit\w*"
+    r"|allow any|read only|or none|form)\b"
 )
 
 
@@ -52,9 +53,10 @@ def weight(entrance: Detected) -> float:
 
 def is_check(before: Before) -> bool:
     """Whether its name says that it turns strangers away. A guess, for suggestions only."""
-    words = " ".join(_WORD.findall(before.symbol.name.rpartition(".")[2])).lower()
-    if before.via == "layout" or words == "protect" or "csrf" in words:
-        return words == "protect"
+    name = before.symbol.name if before.symbol.file else before.symbol.name.rpartition(".")[2]
+    words = " ".join(_WORD.findall(name)).lower()
+    if before.via == "layout":
+        return False
     return bool(_CHECKS.search(words)) and not _LENIENT.search(words)
 
 

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from coherence.structure.detect import outline as o
 from coherence.structure.detect.model import Before
+from coherence.structure.detect.program import spelled
 from coherence.structure.detect.survey import Survey
 from coherence.structure.detect.urls import join
 
 _MOST_HANDOVERS = 3  # How many times a router is followed from a call into a function.
+_ROUTER_NAME = re.compile("app|api|rout|bp|blueprint|server|cli|group", re.IGNORECASE)
 
 
 class Place(NamedTuple):
@@ -41,6 +43,14 @@ class Router:
     prefix: str = ""
     layers: list[Layer] = field(default_factory=list)
     mounts: list[Mount] = field(default_factory=list)
+    template: "Router | None" = None  # For one call of a factory, the router as written in there.
+
+    @property
+    def made(self) -> o.Call | o.Function | None:
+        return self.template.made if self.template else self.origin
+
+
+_ROUTER_NAME = re.compile("app|api|rout|bp|blueprint|server|cli|group", re.IGNORECASE)
 
 
 class Placement(NamedTuple):
@@ -62,13 +72,26 @@ class Routers:
             self._known = {value: router for value, router in self._known.items() if router}
 
     def of(self, expression: o.Expression) -> Router | None:
-        value = self.program.result(expression)
+        value = self.program.exported(expression)
         if value in self._handed:
             return self._handed[value][0]
         if value not in self._known:
             self._known[value] = None
-            self._known[value] = self._make(self, value)
+            self._known[value] = self._make(self, value) or self._returned(value)
         return self._known[value]
+
+    def _returned(self, value: o.Expression) -> Router | None:
+        """Each call of a factory makes a router of its own, with all that the factory registers."""
+        function = self.program.exported(value.callee) if isinstance(value, o.Call) else None
+        if not isinstance(function, o.Function) or not function.returns:
+            return None
+        assert isinstance(value, o.Call)
+        inner = self.of(function.returns[-1])
+        if not inner or not isinstance(inner.origin, o.Call) or inner.origin.scope is not function:
+            return inner
+        router = Router(value, template=inner)
+        inner.mounts.append(Mount(router, place=Place(value.scope.file, (value.end,))))
+        return router
 
     def place(self, call: o.Call) -> Place:
         receiver = call.receiver
@@ -84,8 +107,8 @@ class Routers:
     def _hand_over(self, call: o.Call) -> None:
         """After `add_routes(app)`, that function's parameter is the router."""
         for position, argument in enumerate(call.arguments):
-            is_named = isinstance(argument, o.Variable | o.Name | o.Parameter)
-            if not is_named or not (router := self.of(argument)):
+            # Following every argument would parse half the project.
+            if not _ROUTER_NAME.search(spelled(argument)) or not (router := self.of(argument)):
                 continue
             function = self.program.exported(call.callee)
             if isinstance(function, o.Function):
@@ -98,13 +121,17 @@ def placements(
     router: Router, path: str, place: Place | None = None, below: tuple[Router, ...] = ()
 ) -> Iterator[Placement]:
     """Each full path at which something registered on the router is served."""
-    serving = (layer for layer in router.layers if _serves(layer, router, path, place))
+    serving = [layer for layer in router.layers if _serves(layer, router, path, place)]
+    prefix, template = router.prefix, router.template
+    while template and template not in below:
+        serving[:0] = (layer for layer in template.layers if _serves(layer, template, path, None))
+        prefix, template = template.prefix + prefix, template.template
     own = [each for layer in serving for each in layer.before]
     mounts = [mount for mount in router.mounts if mount.parent not in (router, *below)]
     if not mounts:
-        yield Placement(join(router.prefix, path), own, router)
+        yield Placement(join(prefix, path), own, router)
     for mount in mounts:
-        whole = join(mount.prefix, "" if mount.replaces_prefix else router.prefix, path)
+        whole = join(mount.prefix, "" if mount.replaces_prefix else prefix, path)
         for above in placements(mount.parent, whole, mount.place, (router, *below)):
             kept = [
                 b for b in above.before if b.via == "middleware" or not mount.is_own_application

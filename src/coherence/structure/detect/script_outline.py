@@ -12,6 +12,7 @@ _DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration")
 _FUNCTIONS = (*_DECLARED_FUNCTIONS, "arrow_function", "function_expression", "method_definition")
 _CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 _NAMES = ("identifier", "shorthand_property_identifier", "type_identifier")
+_LOOPS = ("forEach", "map")
 _TRANSPARENT = (*TRANSPARENT, *CASTS, "template_substitution", "type_annotation")
 
 
@@ -114,7 +115,8 @@ class _Reader:
         elif kind == "return_statement" and isinstance(scope, o.Function):
             scope.returns += [self._read(part, scope) for part in parts(node)]
         elif kind == "for_in_statement":
-            scope.bindings[self._spelled(node, "left")] = o.Each(self._field(node, "right", scope))
+            looped = o.Each(self._field(node, "right", scope))
+            scope.bindings |= self._unpacked(node.child_by_field_name("left"), looped)
             self._field(node, "body", scope)
         elif self._document.text.find(b"(", node.start_byte, node.end_byte) >= 0 or (
             kind.endswith(("_declaration", "_statement", "_body", "_block"))
@@ -123,15 +125,20 @@ class _Reader:
                 self._read(part, scope)
 
     def _declare(self, node: Node, scope: o.Scope) -> None:
-        target, name = node.child_by_field_name("name"), self._spelled(node, "name")
-        is_pattern = target is not None and target.type == "object_pattern"
-        value = self._field(node, "value", scope, "" if is_pattern else name)
-        named: dict[str, o.Expression] = {} if is_pattern else {name: value}
-        for part in parts(target) if is_pattern else ():
-            key = self._first(part)
-            named[self._spelled(part, "value") or key] = o.Member(value, key)
-        for bound, held in named.items():
+        target = node.child_by_field_name("name")
+        name = "" if parts(target) else self._document.source(target)
+        for bound, held in self._unpacked(target, self._field(node, "value", scope, name)).items():
             o.assign(o.Variable(bound, held, scope, *self._lines(node)), False)
+
+    def _unpacked(self, target: Node | None, value: o.Expression) -> dict[str, o.Expression]:
+        """The names that a pattern binds, each with its part of the value."""
+        if target is None or not target.type.endswith("_pattern"):
+            return {self._document.source(target): value}
+        found: dict[str, o.Expression] = {}
+        for position, part in enumerate(parts(target)):
+            key = str(position) if target.type == "array_pattern" else self._first(part)
+            found[self._spelled(part, "value") or self._first(part)] = o.Member(value, key)
+        return found
 
     def _assign(self, node: Node, scope: o.Scope) -> None:
         target = self._spelled(node, "left")
@@ -147,7 +154,10 @@ class _Reader:
         elif not owner:
             o.assign(o.Variable(name, value, scope, *self._lines(node)), True)
 
-    def _define(self, node: Node, scope: o.Scope, name: str) -> o.Scope:
+    def _define(
+        self, node: Node, scope: o.Scope, name: str, looped: o.Each | None = None
+    ) -> o.Scope:
+        """`looped` is what a callback of `forEach` is given."""
         own = self._spelled(node, "name")
         if node.type == "function_expression" and scope is not self.module:
             own = ""
@@ -160,7 +170,7 @@ class _Reader:
             made.bindings["this"] = made
         else:
             self.module.functions.append(made)
-            self._parameters(node, made)
+            self._parameters(node, made, looped)
             if body and body.type != "statement_block":
                 made.returns.append(self._read(body, made))
                 return made
@@ -168,18 +178,22 @@ class _Reader:
             self._body(body, made)
         return made
 
-    def _parameters(self, node: Node, function: o.Function) -> None:
+    def _parameters(self, node: Node, function: o.Function, looped: o.Each | None) -> None:
         alone = node.child_by_field_name("parameter")
         for part in [alone] if alone else parts(node.child_by_field_name("parameters")):
-            name = self._spelled(part, "pattern") or self._document.source(part)
-            parameter = o.Parameter(name, self._field(part, "type", function))
+            pattern = part.child_by_field_name("pattern") or part
+            annotation = self._field(part, "type", function)
+            parameter = o.Parameter(self._document.source(pattern), annotation)
+            given = looped if looped and not function.parameters else parameter
+            function.bindings |= self._unpacked(pattern, given)
             function.parameters.append(parameter)
-            function.bindings[name] = parameter
 
     def _entry(self, node: Node, scope: o.Scope, owner: str) -> tuple[str, o.Expression]:
         key = self._spelled(node, "name") or self._first(node).strip("\"'")
-        value = node.child_by_field_name("value") or node
-        return key, self._read(value, scope, f"{owner}.{key}" if owner else key)
+        name = f"{owner}.{key}" if owner else key
+        value = self._read(node.child_by_field_name("value") or node, scope, name)
+        is_named = owner and isinstance(value, o.Call)
+        return key, o.Variable(name, value, scope, *self._lines(node)) if is_named else value
 
     def _listed(self, node: Node, scope: o.Scope) -> o.Expression:
         if node.type == "spread_element" and parts(node):
@@ -195,13 +209,20 @@ class _Reader:
         if is_load and not isinstance(callee, o.Member) and given and given[0].type == "string":
             module = self._document.source(given[0])[1:-1]
             return o.Imported(scope.file, Written(module, "", 0, 0, node.start_byte))
-        arguments = [
-            self._listed(part, scope) if part.type == "spread_element" else self._read(part, scope)
-            for part in given
-        ]
+        looped = (
+            o.Each(callee.of) if isinstance(callee, o.Member) and callee.name in _LOOPS else None
+        )
+        arguments = [self._argument(part, scope, looped) for part in given]
         line = self._document.line_of(called.end_byte - 1)  # In a chain, the line of its own link.
         self.module.calls.append(call := o.Call(callee, arguments, {}, scope, line, node.end_byte))
         return call
+
+    def _argument(self, node: Node, scope: o.Scope, looped: o.Each | None) -> o.Expression:
+        if node.type in _FUNCTIONS:
+            return self._define(node, scope, "", looped)
+        return (
+            self._listed(node, scope) if node.type == "spread_element" else self._read(node, scope)
+        )
 
     def _field(self, node: Node, field: str, scope: o.Scope, name: str = "") -> o.Expression:
         child = node.child_by_field_name(field)

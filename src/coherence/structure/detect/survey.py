@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from coherence.structure.detect import outline as o
 from coherence.structure.detect.files import Files
+from coherence.structure.detect.loops import rounds
 from coherence.structure.detect.model import Detected
 from coherence.structure.detect.program import Program
 
@@ -25,8 +26,12 @@ class Survey:
         self._files = files
 
     def calls(self, verbs: Collection[str] | None = None) -> Iterator[o.Call]:
-        calls = (call for module in self.modules for call in module.calls)
-        return (call for call in calls if verbs is None or call.verb in verbs)
+        """Those of these methods, a loop's once for each round; else all, as they are written."""
+        for call in (call for module in self.modules for call in module.calls):
+            if verbs is None:
+                yield call
+            elif call.verb in verbs:
+                yield from rounds(self.program, call)
 
     def decorated(self) -> Iterator[Decorated]:
         for function in (f for module in self.modules for f in module.functions):

@@ -54,6 +54,15 @@ def unwrapped(program: Program, handler: o.Expression) -> tuple[o.Expression, li
     return handler, before(program, [w.callee for w in wrappers if w.verb != "bind"], "wrapper")
 
 
+def handled_by(program: Program, given: o.Expression) -> tuple[Symbol, list[Before]]:
+    """A handler and its wrappers. `const list = wrap(() => {})` goes by its variable."""
+    inner, wrappers = unwrapped(program, given)
+    symbol = symbol_of(program, inner)
+    if not symbol.name and program.holder(program.exported(given)):
+        symbol = symbol_of(program, given)
+    return symbol, wrappers
+
+
 def _is_handler(program: Program, expression: o.Expression, seen: set[o.Expression]) -> bool:
     value = program.exported(expression)
     if isinstance(value, o.Call) and value not in seen:

@@ -23,7 +23,7 @@ def detect(survey: Survey) -> Iterator[Detected]:
     installed = {_started(routers, script.target): script.name for script in scripts(survey)}
     for node, call, function, inner in commands:
         for path, outer, root in placements(node, ""):
-            words = [installed.get(root) or _own_name(program, root), *path.split("/")]
+            words = [installed.get(root) or _own_name(routers, root), *path.split("/")]
             handler, framework = symbol_of(program, function), _framework(program, root)
             name = " ".join(filter(None, words))
             yield entry("command", framework, name, call, handler, [*outer, *inner])
@@ -86,10 +86,10 @@ def _connect(
                 yield Router(given, mounts=[mount]), call, given, []
         elif call.verb == "run" and program.library_name(call.callee, ("typer",)):
             yield Router(call), call, call.argument(0), []
-        elif call.verb in ("add_command", "add_typer") and (parent := _parent(routers, call)):
-            for child in filter(None, map(routers.of, program.options(call.argument(0)))):
-                named = program.literal(call.argument(1, "name")) or _declared_name(routers, child)
-                child.mounts.append(Mount(parent, named))
+    for call in survey.calls(("add_command", "add_typer")):
+        if (parent := _parent(routers, call)) and (child := routers.of(call.argument(0))):
+            named = program.literal(call.argument(1, "name")) or _declared_name(routers, child)
+            child.mounts.append(Mount(parent, named))
 
 
 def _name(program: Program, call: o.Call, function: o.Function) -> str:
@@ -104,7 +104,7 @@ def _name(program: Program, call: o.Call, function: o.Function) -> str:
 def _declared_name(routers: Routers, node: Router) -> str:
     if isinstance(node.origin, o.Function) and (call := _registrar(routers, node.origin)):
         return _name(routers.program, call, node.origin)
-    made = node.origin
+    made = node.made
     return routers.program.literal(made.argument(0, "name")) if isinstance(made, o.Call) else ""
 
 
@@ -116,21 +116,21 @@ def _started(routers: Routers, target: o.Expression) -> Router | None:
     return next(filter(None, map(routers.of, [target, *called])), None)
 
 
-def _own_name(program: Program, root: Router) -> str:
-    if _framework(program, root) == "flask":
+def _own_name(routers: Routers, root: Router) -> str:
+    """For a program that no script installs: its declared name, else its module's."""
+    if _framework(routers.program, root) == "flask":
         return "flask"
     assert root.origin is not None
     file = root.origin.file if isinstance(root.origin, o.Function) else root.origin.scope.file
     stem = posixpath.basename(module_path(file).removesuffix("/__main__"))
-    is_alone = isinstance(root.origin, o.Function) and root.origin.short_name not in ("cli", "main")
-    return f"{stem} {spelled(root.origin)}" if is_alone and spelled(root.origin) != stem else stem
+    declared = _declared_name(routers, root)
+    return stem if declared in ("", "cli", "main") else declared
 
 
 def _framework(program: Program, root: Router) -> str:
-    made = root.origin.callee if isinstance(root.origin, o.Call) else o.UNKNOWN
-    return next(
-        (name for name in ("typer", "flask") if program.library_name(made, (name,))), "click"
-    )
+    made = root.made.callee if isinstance(root.made, o.Call) else o.UNKNOWN
+    known = (name for name in ("typer", "flask") if program.library_name(made, (name,)))
+    return next(known, "click")
 
 
 FRAMEWORK = Framework(

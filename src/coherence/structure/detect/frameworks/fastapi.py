@@ -79,7 +79,7 @@ def _connect(survey: Survey, routers: Routers) -> None:
             given = call.argument(0, "router")
             prefix = program.text(call.keywords["prefix"]) if "prefix" in call.keywords else ""
             mount = Mount(parent, prefix, _listed(program, call))
-        for child in filter(None, map(routers.of, program.options(given))):
+        if child := routers.of(given):
             child.mounts.append(mount)
 
 

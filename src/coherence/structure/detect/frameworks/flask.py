@@ -66,7 +66,7 @@ def _connect(survey: Survey, routers: Routers) -> None:
         prefix = call.keywords.get("url_prefix") or call.keywords.get("path")
         if above := routers.of(parent):
             mount = Mount(above, program.text(prefix) if prefix else "", (), None, bool(prefix))
-            for child in filter(None, map(routers.of, program.options(given))):
+            if child := routers.of(given):
                 child.mounts.append(mount)
     hooks: list[tuple[o.Call, o.Expression]] = [(d.call, d.function) for d in survey.decorated()]
     hooks += [(call, call.argument(0)) for call in survey.calls(_HOOKS)]

@@ -7,7 +7,7 @@ from coherence.structure.detect.entries import entry
 from coherence.structure.detect.model import Detected
 from coherence.structure.detect.program import Program, spelled
 from coherence.structure.detect.survey import Framework, Survey
-from coherence.structure.detect.symbols import decorators_under, symbol_of, unwrapped
+from coherence.structure.detect.symbols import decorators_under, handled_by, symbol_of, unwrapped
 
 _PYTHON = ("mcp", "fastmcp")
 _SCRIPT = ("@modelcontextprotocol", "mcp-handler", "fastmcp")
@@ -21,16 +21,14 @@ def detect_python(survey: Survey) -> Iterator[Detected]:
             name = program.literal(call.argument(0, "name")) or function.short_name
             inner = decorators_under(program, function, decorator)
             yield entry("tool", "mcp", f"tool {name}", call, symbol_of(program, function), inner)
-    for call in survey.calls():
+    curried = (call for call in survey.calls() if isinstance(call.callee, o.Call))
+    for call in (*survey.calls(("tool", "add_tool")), *curried):
         setup = call.callee if isinstance(call.callee, o.Call) else call  # `server.tool()(run)`
         if setup.verb in ("tool", "add_tool") and _is_server(program, setup.receiver, _PYTHON):
-            for given in program.options(call.argument(0, "fn")):
-                handler, wrappers = unwrapped(program, given)
-                if isinstance(run := program.value(handler), o.Function):
-                    name = program.literal(setup.argument(None, "name")) or run.short_name
-                    yield entry(
-                        "tool", "mcp", f"tool {name}", call, symbol_of(program, run), wrappers
-                    )
+            handler, wrappers = unwrapped(program, call.argument(0, "fn"))
+            if isinstance(run := program.value(handler), o.Function):
+                name = program.literal(setup.argument(None, "name")) or run.short_name
+                yield entry("tool", "mcp", f"tool {name}", call, symbol_of(program, run), wrappers)
 
 
 def detect_script(survey: Survey) -> Iterator[Detected]:
@@ -43,8 +41,7 @@ def detect_script(survey: Survey) -> Iterator[Detected]:
             if name not in ("CallToolRequestSchema", "tools/call"):
                 continue
             name = _DISPATCHER
-        handler, wrappers = unwrapped(program, call.arguments[-1])
-        yield entry("tool", "mcp", f"tool {name}", call, symbol_of(program, handler), wrappers)
+        yield entry("tool", "mcp", f"tool {name}", call, *handled_by(program, call.arguments[-1]))
 
 
 def _is_server(program: Program, receiver: o.Expression, libraries: tuple[str, ...]) -> bool:
