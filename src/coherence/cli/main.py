@@ -11,7 +11,9 @@ from coherence.model.problems import CoherenceError, InputError
 
 # Name -> "module:attribute" within this package.
 COMMANDS = {
+    "init": "init:init",
     "status": "status:status",
+    "scope": "scope:scope",
     "run": "run:run",
     "refute": "refute:refute",
     "baseline": "baseline:baseline",

@@ -1,0 +1,76 @@
+"""`coherence scope`: the project on a page."""
+
+import os
+import signal
+import socket
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import click
+
+from coherence.cli.common import project_root
+from coherence.model.problems import InputError, UnavailableError
+from coherence.model.quoting import one_line
+
+
+@click.command()
+@click.option("--root", type=click.Path(exists=True, file_okay=False), help="The project's folder.")
+@click.option("--no-open", is_flag=True, help="Print the link, and open no browser.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
+@click.option("--snapshot", is_flag=True, help="Write one self-contained page, and exit.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The snapshot's file.")
+def scope(root: str | None, no_open: bool, port: int, snapshot: bool, out: Path | None) -> None:
+    """Show the project as it is now: its map, its invariants and its records."""
+    from coherence.code.typescript import toolchain
+
+    if snapshot != (out is not None):
+        raise click.UsageError("--snapshot and --out FILE go together.")
+    folder = project_root(root)
+    try:
+        toolchain.fetch_if_needed(folder)
+    except UnavailableError as error:
+        click.echo(f"coherence: {error}", err=True)
+    if out:
+        _write_snapshot(folder, out)
+    else:
+        _serve(folder, port, not no_open)
+
+
+def _write_snapshot(root: Path, out: Path) -> None:
+    from coherence.scope.snapshot import snapshot
+    from coherence.scope.sources import Sources
+    from coherence.workspace.atomic import replace_file
+
+    with closing(Sources(root, watch=False)) as sources:
+        page = snapshot(sources).encode()
+    replace_file(out, page)
+    click.echo(f"Wrote {one_line(str(out))} ({len(page) / 1e6:.1f} MB). It holds lines of source.")
+
+
+def _serve(root: Path, port: int, opens: bool) -> None:
+    import webbrowser
+    from threading import Thread
+
+    from coherence.journal.records import PERSON
+    from coherence.lifecycle.caller import identify_caller
+    from coherence.scope.access import Access
+    from coherence.scope.keeper import Keeper
+    from coherence.scope.server import Site, serve
+
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"Cannot use port {port}: {cause}. Leave out --port.") from error
+    caller = identify_caller(root, None, None)
+    access = Access(listener.getsockname()[1], caller)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers are stopped.
+    with listener, suppress(KeyboardInterrupt), closing(Keeper(root)) as keeper:
+        click.echo(access.link(is_person=caller[1] == PERSON))
+        click.echo("Scope is running. Press Ctrl+C to stop it.", err=True)
+        # Without a display, Python would start a text browser in this terminal.
+        has_browser = any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
+        if opens and (has_browser or sys.platform == "darwin"):
+            Thread(target=webbrowser.open, args=[access.browser_link()], daemon=True).start()
+        serve(Site(keeper, access), listener)

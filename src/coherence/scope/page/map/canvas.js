@@ -1,0 +1,122 @@
+// Draws the map: tracks in SVG, and over them cards in HTML, which cuts long names by itself.
+
+import { h } from "../dom.js";
+import { counted, sourceLink } from "../pieces.js";
+import { bullet, chip, guarding, trustLink } from "./marks.js";
+import { arrival, curve, strand } from "./paths.js";
+import { nameOf } from "./scene.js";
+import { select } from "./selection.js";
+
+const TAGS = { in: "caller", out: "callee" };
+
+export function canvas(scene, lit) {
+  const { drawing } = scene;
+  const rails = drawing.cards.filter((each) => each.role === "rail");
+  const head = h("marker",
+    { id: "head", viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 8, markerHeight: 8,
+      markerUnits: "userSpaceOnUse", orient: "auto" },
+    h("path", { d: "M0,0L8,4L0,8z" }));
+  return [
+    h("svg", { width: drawing.width, height: drawing.height, "aria-hidden": true },
+      h("defs", head),
+      rails.map((each) => rail(scene, each, lit)),
+      drawing.tracks.map((each) => track(scene, each, lit)),
+      lit?.arrows.map((each) => arrow(scene, each))),
+    drawing.labels.map(({ text, x, y }) => h("h2.label", { style: box({ x, y }) }, text)),
+    drawing.gates.map((each) => gate(scene, each, lit)),
+    drawing.cards.map((each) => card(scene, each, lit)),
+  ];
+}
+
+function box({ x, y, width, height }) {
+  const pixels = (value) => (value === undefined ? "" : `${value}px`);
+  return { left: pixels(x), top: pixels(y), width: pixels(width), height: pixels(height) };
+}
+
+function track(scene, each, lit) {
+  if (!each.lines.length) {
+    const found = scene.map.interfaces.find((i) => i.from === each.source && i.to === each.target);
+    return h("g.spur", { class: [lit && "dim", !found.resolved && "provisional"] },
+      h("path", { d: strand(each.points, 0) }), h("path.arrival", { d: arrival(each.points) }));
+  }
+  return each.lines.map((id, index) => {
+    const d = strand(each.points, (index - (each.lines.length - 1) / 2) * scene.drawing.strand);
+    const look = [`colour-${scene.lines.get(id).colour}`, lit && !lit.hasStrand(id, each) && "dim"];
+    return h("g.strand", { class: look }, h("path.casing", { d }), h("path", { d }));
+  });
+}
+
+/** Each station that calls the dependency has a tick on its rail, right below it. */
+function rail(scene, { folder, x, y, width, height }, lit) {
+  const level = y + Math.min(height, 30) / 2;
+  const calling = scene.map.interfaces.filter((each) => each.to === folder)
+    .map((each) => scene.cards.get(each.from)).filter((each) => each.role === "station");
+  const ticks = new Set(calling.map((each) => each.x + each.width / 2).filter((at) => at > width));
+  return h("g.rail", { class: lit && !lit.cards.has(folder) && "dim" },
+    h("path", { d: `M${x + width},${level}H${scene.drawing.width}` }),
+    [...ticks].map((cx) => h("circle", { cx, cy: level, r: 4 })));
+}
+
+function arrow(scene, { from, to, kind, line, resolved, isSelected }) {
+  const source = from ? scene.cards.get(from) : scene.drawing.gates.find((g) => g.line === line);
+  const target = scene.cards.get(to);
+  if (!source || !target) return null;
+  const d = curve(source, target, { in: -6, out: 6, leg: 0 }[kind]);
+  if (line) return h("g.strand", { class: `colour-${line.colour}` }, h("path", { d }));
+  return h("path.arrow", { d, class: [kind, resolved === false && "provisional", isSelected && "bold"] });
+}
+
+function gate(scene, each, lit) {
+  const { line } = each;
+  const isSelected = lit?.selected === `gate ${line.id}`;
+  const [first, ...others] = line.entrances;
+  const href = select(others.length ? { line: line.id } : { entrance: first });
+  const look = [lit && !lit.gates.has(line.id) && "dim", isSelected && "selected"];
+  const entrances = line.entrances.map((id) => scene.entrances.get(id));
+  const levels = [...new Set(entrances.map((entrance) => entrance.trust))];
+  return h("div.gate", { key: `gate ${line.id}`, style: box(each), class: look },
+    h("a.cover", { href, title: line.title, "aria-current": isSelected },
+      bullet(line), h("strong", line.title)),
+    h("p", levels.map((level) => trustLink(level, line.untrusted)), guarding(entrances)));
+}
+
+function card(scene, each, lit) {
+  const component = scene.components.get(each.folder);
+  const { name, above } = nameOf(component);
+  const isSelected = lit?.selected === `card ${each.folder}`;
+  const isBroken = component.standing === "broken";
+  const look = [
+    each.role, isSelected && "selected", isBroken && "broken",
+    !component.invariants.length && "bare", each.height < 40 && "slim",
+    lit && !lit.cards.has(each.folder) && !isBroken && "dim",
+  ];
+  const tag = ({ kind, sites }) => h("span", { class: kind }, `${TAGS[kind]} ${sites}`);
+  const markLink = (label, ...more) => {
+    const mark = scene.identifiers.get(label);
+    const props = { href: select({ rule: mark.invariant }), title: mark.invariant };
+    return h("a.mark", { ...props, class: lit?.identifiers.has(label) && "lit" }, chip(mark), more);
+  };
+  const row = ({ identifier, crossing, bypass, more }) => {
+    if (crossing) return h("p.crossing", crossing);
+    if (more) return h("p.bypass", `and ${more} more`);
+    if (bypass) {
+      const text = `${bypass.file.split("/").slice(-2).join("/")}:${bypass.line}`;
+      return h("a.bypass", { href: sourceLink(bypass), title: bypass.file }, "bypass ", h("code", text));
+    }
+    return markLink(identifier, h("span", scene.rules.get(scene.identifiers.get(identifier).invariant)?.name));
+  };
+  return h("div.stop", { key: `card ${each.folder}`, style: box(each), class: look },
+    h("a.cover",
+      { href: select({ component: each.folder }), title: each.folder, "aria-current": isSelected },
+      h("strong", h("span.above", above), h("span.name", name)),
+      h("small", isBroken && h("em", "✕ broken · "), summary(component))),
+    each.rows.map(row),
+    each.chips.length > 0 &&
+      h("div.chips", each.chips.map((label) => markLink(label)), each.hidden ? `+${each.hidden}` : ""),
+    h("div.tags", lit?.tags.get(each.folder)?.map(tag)));
+}
+
+function summary({ files, inside, invariants }) {
+  const parts = [counted(files, "file"), inside && `${inside} inside`, !invariants.length && "no rule"];
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,1 @@
+"""Turns the map of a project into a drawing."""
