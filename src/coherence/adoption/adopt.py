@@ -11,7 +11,13 @@ from coherence.workspace.root import CONFIG_NAME
 
 
 def adopt_folder(top: Path, folder: str) -> str:
-    """The rest of the config stays byte for byte. Returns the folder as it is listed."""
+    """Returns the folder as it is listed."""
+    replace_file(top / CONFIG_NAME, registry_with(top, folder))
+    return tidy(folder)
+
+
+def registry_with(top: Path, folder: str) -> bytes:
+    """The rest of the config stays byte for byte."""
     config, problems = load_config(top)
     if problems:
         raise InputError(f"Nothing was adopted. Mend this first:\n{problems[0]}")
@@ -27,5 +33,4 @@ def adopt_folder(top: Path, folder: str) -> str:
             'instead, add "projects": [] to it.'
         )
     document.append((key,), folder)
-    replace_file(path, document.text.encode())
-    return folder
+    return document.text.encode()

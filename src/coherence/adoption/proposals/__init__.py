@@ -1,0 +1,1 @@
+"""Proposes rules from the code as it stands."""
