@@ -10,7 +10,12 @@ QUESTIONS: dict[str, str] = {
     "invariants": "query_invariants:invariants",
     "relies-on": "query_relies_on:relies_on",
     "component": "query_invariants:component",
+    "economy": "economy:economy",
+    "observed": "observed:observed",
+    "structure": "query_structure:structure",
+    "spine": "query_structure:spine",
     "order": "query_order:order",
+    "lexicon": "query_lexicon:lexicon",
     "practice": "query_practice:practice",
 }
 

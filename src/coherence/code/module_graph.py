@@ -15,7 +15,7 @@ from coherence.workspace.tree import Tree
 class ModuleGraph:
     def __init__(self, tree: Tree, homes: Collection[str] = (), persistent: bool = False) -> None:
         """`homes` are folders that are projects of their own. `persistent` keeps a cache."""
-        self.tree, self._homes, self.persistent = tree, homes, persistent
+        self.tree, self.homes, self.persistent = tree, homes, persistent
         self._cache = FileCache(tree, "imports", tuple[Written, ...], persistent)
         self._readers: dict[Language, ImportReader] = {}
         self._stated: dict[str, tuple[Written, ...]] = {}
@@ -103,7 +103,7 @@ class ModuleGraph:
     def _new_reader(self, language: Language) -> ImportReader:
         tree = self.tree
         setting = Setting(
-            tree.root, tree.followed, tree.spellings, lambda _: frozenset(), None, self._homes
+            tree.root, tree.followed, tree.spellings, lambda _: frozenset(), None, self.homes
         )
         return language.import_reader(setting)
 

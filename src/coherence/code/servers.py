@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from coherence.code.language import Layout
 from coherence.code.lsp import Server
 
@@ -13,6 +15,7 @@ class Servers:
     def __init__(self, root: Path, layout: Layout) -> None:
         self.layout = layout
         self.started = 0
+        self.is_polite = False  # Those started from now on give way to other processes.
         self._root = root
         self._running: dict[str, Server] = {}
         self._shown: dict[str, bytes] = {}
@@ -20,7 +23,10 @@ class Servers:
     def for_file(self, path: str) -> Server:
         scope = self.layout.scope(path)
         if scope not in self._running:
-            self._running[scope] = server = Server(self.layout.launch(scope))
+            launch = self.layout.launch(scope)
+            if self.is_polite:
+                launch = replace(launch, command=("nice", *launch.command))
+            self._running[scope] = server = Server(launch)
             self.started += 1
             for shown, text in self._shown.items():
                 server.open(f"{self._root}/{shown}", text.decode(errors="replace"))

@@ -42,8 +42,8 @@ class Symbols:
         """Raises OSError."""
         if known := self._outlines.get(path):
             return known
-        language = language_of(path)
-        assert language, f"{path} is not a source file"
+        if (language := language_of(path)) is None:
+            raise OSError(f"{path} is in no language that can be read")
         document = language.parse(path, self.graph.text_of(path))
         return self._outlines.put(path, language.outline(document))
 

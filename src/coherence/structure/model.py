@@ -35,7 +35,7 @@ class Component(Struct, frozen=True, kw_only=True, rename="camel"):
     parent: str | None = None  # The nearest folder above it that is on the map, or was opened.
     inside: int = 0  # How many components opening it would add.
     files: int = 0  # Source files that it stands for, without tests.
-    standing: Standing = "none"  # The worst of its invariants.
+    standing: Standing = "none"  # The worst of the invariants that it states or holds the door of.
     invariants: tuple[str, ...] = ()  # Addresses, with those of what is folded into it.
     column: int = 0  # The shortest distance from a component where work enters.
     reached: bool = True  # False: no entrance leads here, so its column counts from its callers.
@@ -100,8 +100,9 @@ class Entrance(Struct, frozen=True, kw_only=True):
     trust: str = "unknown"
     untrusted: bool = True  # Its trust level is marked `(outside)`, or unknown.
     before: tuple[str, ...] = ()  # What the framework runs first, as `symbol in file`.
-    route: tuple[str, ...] = ()  # Folders: the heaviest path through `hops`.
-    hops: tuple[Hop, ...] = ()  # Everything that it reaches.
+    route: tuple[str, ...] = ()  # Every component that it reaches, nearest first.
+    stops: tuple[str, ...] = ()  # The heaviest path through them, for drawing.
+    hops: tuple[Hop, ...] = ()
     traced: bool = False  # False: its route is still to be followed, and it has no gap yet.
     controls: tuple[Control, ...] = ()
     waiver: str = ""  # The reason after `control: none`.
