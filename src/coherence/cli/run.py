@@ -102,6 +102,14 @@ def run(
             latency=round((time.monotonic() - started) * 1000),
             invariants=tuple(result.entry for result in report.results),
         )
+    if not as_json:
+        print_report(report)
+    if report.results and not no_record:
+        append_run(folder, record)
+    if report.shrunk and not no_record:
+        from coherence.cli.baseline import shrink
+
+        shrink(folder, report, session, agent, work)
     observed: list[dict[str, object]] = []
     if observe:
         from coherence.cli.observed import observe_run
@@ -113,14 +121,6 @@ def run(
         print_json(msgspec.to_builtins(record) | also)
         for problem in report.problems:
             click.echo(problem, err=True)
-    else:
-        print_report(report)
-    if report.results and not no_record:
-        append_run(folder, record)
-    if report.shrunk and not no_record:
-        from coherence.cli.baseline import shrink
-
-        shrink(folder, report, session, agent, work)
     holds = all(result.entry.verdict is Verdict.PASS for result in report.results)
     holds &= all(observation["standing"] == "current" for observation in observed)
     sys.exit(

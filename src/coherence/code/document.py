@@ -58,6 +58,7 @@ class Document:
         """`parsed` stands in for the text before the grammar, offset for offset."""
         self.path = path
         self.text = text
+        self.grammar = grammar
         self.root = Parser(grammar).parse(parsed or text).root_node
         self._spellings = spellings  # Unusual spellings, and the names that they stand for.
         self._derived: dict[object, object] = {}

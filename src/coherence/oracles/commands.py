@@ -17,10 +17,12 @@ _SHELL_PIECE = re.compile(r"""\{filter\}|\{out\}|\\.|["']""")
 _REPORTER = Path(__file__).with_name("node_reporter.mjs")
 
 
-def configured_command(setup: Setup, titles: Sequence[str], out: Path, reports: bool) -> list[str]:
+def configured_command(
+    setup: Setup, titles: Sequence[str], out: Path, reports: bool, exact: bool = False
+) -> list[str]:
     template = (setup.keys.test_json if reports else setup.keys.test) or ()
     if setup.keys.test_filter_form == "regex":
-        selection = "|".join(map(_escaped, titles))
+        selection = f"^{_any_of(titles)}$" if exact else "|".join(map(_escaped, titles))
     else:
         selection = _keywords(titles) if reports else re.sub("^-", " -", titles[0])
     if isinstance(template, str):
@@ -31,12 +33,11 @@ def configured_command(setup: Setup, titles: Sequence[str], out: Path, reports: 
 
 
 def detected_command(
-    setup: Setup, program: str, titles: Sequence[str], files: Sequence[str], out: Path
+    setup: Setup, program: str, titles: Sequence[str], files: Sequence[str], out: Path, exact: bool
 ) -> list[str]:
-    """It may select more than the titles. Without files, it takes all that the runner finds."""
-    # A runner joins nested titles with a space or with " > ".
-    spaced = (re.sub(" (?:> )?", " (?:> )?", _escaped(title)) for title in titles)
-    pattern = f"(?:^| )(?:{'|'.join(spaced)})(?:$| |\\[)" if titles else ""
+    """Unless `exact`, it may select more than the titles. Without files, it takes all it finds."""
+    before, after = ("^", "$") if exact else ("(?:^| )", r"(?:$| |\[)")
+    pattern = before + _any_of(titles) + after if titles else ""
     if setup.runner == "pytest":
         options = ["--continue-on-collection-errors", "--maxfail=0", "-k", _keywords(titles)]
         options += [f"--junitxml={out}", "-ojunit_family=xunit1", f"-ocache_dir={out.parent}"]
@@ -72,6 +73,12 @@ def find_program(setup: Setup, homes: Sequence[Path], environment: str | None) -
         f"{setup.runner} is not installed for {quoted(setup.cwd or '.')}. "
         "Install the project's dependencies, or set `testJson` in the config."
     )
+
+
+def _any_of(titles: Sequence[str]) -> str:
+    # A runner joins nested titles with a space or with " > ".
+    spaced = (re.sub(" (?:> )?", " (?:> )?", _escaped(title)) for title in titles)
+    return f"(?:{'|'.join(spaced)})"
 
 
 def _escaped(title: str) -> str:

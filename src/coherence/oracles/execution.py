@@ -69,29 +69,36 @@ class Tests:
     def _reported(
         self, setup: Setup, batch: list[Whereabouts], titles: list[str], files: list[str]
     ) -> dict[str, Outcome]:
+        cases = self._cases(setup, titles, files)
+        return {where.title: from_report(where, cases) for where in batch}
+
+    def _cases(
+        self, setup: Setup, titles: list[str], files: list[str], exact: bool = False
+    ) -> list[Case]:
         with tempfile.TemporaryDirectory(prefix="coherence-tests-") as folder:
             out = Path(folder, "report")
-            done = self._execute(setup, self._command(setup, titles, files, out))
+            done = self._execute(setup, self._command(setup, titles, files, out, exact))
             cases = read_report(out.read_text(errors="replace") if out.exists() else done.output)
         if cases is None:
             raise UnavailableError(f"The test runner wrote no report: {cause(done.output)}")
-        cases = [self._placed(case, setup) for case in cases]
-        return {where.title: from_report(where, cases) for where in batch}
+        return [self._placed(case, setup) for case in cases]
 
     def _by_exit(self, setup: Setup, where: Whereabouts) -> Outcome:
         command = configured_command(setup, [where.title], Path(os.devnull), reports=False)
         done = self._execute(setup, command)
         return from_exit(where, setup, done)._replace(ms=done.seconds * 1000)
 
-    def _command(self, setup: Setup, titles: list[str], files: list[str], out: Path) -> list[str]:
+    def _command(
+        self, setup: Setup, titles: list[str], files: list[str], out: Path, exact: bool
+    ) -> list[str]:
         if setup.runner == "configured":
-            return configured_command(setup, titles, out, reports=True)
+            return configured_command(setup, titles, out, reports=True, exact=exact)
         root = self._suite.root
         # Only the Python environment is borrowed from the main checkout.
         homes = [root, in_main_checkout(root)] if setup.runner == "pytest" else [self._root, root]
         program = find_program(setup, homes, self._suite.config.python_environment)
         paths = [str(self._root / path) for path in files]
-        return detected_command(setup, program, titles, paths, out)
+        return detected_command(setup, program, titles, paths, out, exact)
 
     def _execute(self, setup: Setup, command: list[str]) -> Finished:
         cwd = self._root / setup.cwd
