@@ -8,17 +8,22 @@ from bench import table
 from bench.corpora import CORPORA, Corpus
 from bench.fetch import say
 from bench.journal import journal
+from bench.lexicon import lexicon
 from bench.sandbox import WrongAnswerError, sandbox
 from bench.scenarios import Scenarios
 
 PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
-JOURNAL = "journal"  # A part that needs only one corpus.
+# Parts that need only one corpus: each one's heading, and what gives its table.
+FEATURES = {
+    "journal": ("100,000 records", journal),
+    "lexicon": ("200 concepts", lexicon),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument(
-        "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *PARTS, JOURNAL]
+        "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *PARTS, *FEATURES]
     )
     parser.add_argument(
         "--rounds", type=int, default=12, help="a round holds one edit of each kind"
@@ -26,13 +31,13 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="chooses the files to edit")
     options = parser.parse_args()
     print(table.machine())
-    names, parts = _chosen(CORPORA, options.only), _chosen([*PARTS, JOURNAL], options.only)
+    names, parts = _chosen(CORPORA, options.only), _chosen([*PARTS, *FEATURES], options.only)
     for name in names:
         try:
             if scenarios := [part for part in parts if part in PARTS]:
                 _bench(CORPORA[name], scenarios, options.rounds, options.seed)
-            if JOURNAL in parts and name == names[0]:
-                _bench_journal(CORPORA[name], options.rounds, options.seed)
+            for part in (part for part in parts if part in FEATURES and name == names[0]):
+                _bench_feature(CORPORA[name], part, options.rounds, options.seed)
         except WrongAnswerError as error:
             sys.exit(f"{name}: {error}")
 
@@ -59,12 +64,11 @@ def _bench(corpus: Corpus, parts: list[str], rounds: int, seed: int) -> None:
     print(table.timings(corpus, scenarios.samples), flush=True)
 
 
-def _bench_journal(corpus: Corpus, rounds: int, seed: int) -> None:
-    say(f"{corpus.name}: {JOURNAL}")
+def _bench_feature(corpus: Corpus, part: str, rounds: int, seed: int) -> None:
+    say(f"{corpus.name}: {part}")
+    heading, measure = FEATURES[part]
     with sandbox(corpus) as box:
-        print(
-            f"\n### 100,000 records in {corpus.title}\n\n{journal(box, rounds, seed)}", flush=True
-        )
+        print(f"\n### {heading} in {corpus.title}\n\n{measure(box, rounds, seed)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,10 @@ def timings(corpus: Corpus, samples: Mapping[str, list[float]]) -> str:
     return markdown(_HEADINGS, lines)
 
 
+def compared(rows: Sequence[Row], samples: Mapping[str, list[float]]) -> str:
+    return markdown(_HEADINGS, [_timing(r, samples[r.ours], samples[r.theirs]) for r in rows])
+
+
 def machine() -> str:
     processor = platform.machine()
     with suppress(OSError, IndexError):

@@ -11,6 +11,8 @@ from coherence.code.document import Document
 from coherence.code.import_model import ImportReader
 from coherence.code.lsp import Launch
 from coherence.code.model import Declaration, Fake, Mention
+from coherence.code.naming import Role
+from coherence.code.outline import Outline
 from coherence.code.rewrite import Rewrite
 
 
@@ -79,6 +81,13 @@ class Language(Protocol):
     def mentions(self, document: Document, word: str) -> list[Mention]: ...
 
     def declarations(self, document: Document, word: str) -> list[Declaration]: ...
+
+    def role(self, document: Document, offset: int) -> Role: ...
+
+    def imported_names(self, document: Document) -> dict[str, str]: ...
+
+    def outline(self, document: Document, shallow: bool = False) -> Outline:
+        """A `shallow` one is quicker, and complete only in its top-level definitions."""
 
     def may_declare(self, text: bytes, word: str) -> bool: ...
 

@@ -12,8 +12,9 @@ from coherence.lifecycle import (
     records,
     regulate,
     reserved,
-    weakenings,
     touches,
+    vocabulary,
+    weakenings,
     work,
     writes,
 )
@@ -45,6 +46,7 @@ TABLE = (
     Row(STARTS, None, weakenings.orient),
     Row(STARTS, "chokepoints", oracles.orient),
     Row(STARTS, "work", work.own_orders),
+    Row(STARTS, "lexicon", vocabulary.orient),
     Row(STARTS, "practices", practices.orient),
     Row(STARTS, "journal", records.recent_decisions),
     Row(STARTS, "chokepoints", orient.holding),
@@ -54,6 +56,8 @@ TABLE = (
     Row(BEFORE, "chokepoints", bypasses.before_tool, MAY_WRITE),
     Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
     Row(BEFORE, None, weakenings.before_tool, MAY_WRITE),
+    Row(BEFORE, "chokepoints", regulate.spec_problems_before, MAY_WRITE),
+    Row(BEFORE, "lexicon", vocabulary.before_tool, MAY_WRITE),
     Row(BEFORE, "practices", practices.before_tool, (Write, Shell)),  # Needs the refresh above.
     Row(AFTER, None, touches.reads, (Read, Shell), is_light=True),
     Row(AFTER, None, writes.end, MAY_WRITE),
@@ -61,6 +65,7 @@ TABLE = (
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
     Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
     Row(AFTER, "chokepoints", regulate.spec_problems, MAY_WRITE),
+    Row(AFTER, "lexicon", vocabulary.after_tool, MAY_WRITE),
     Row(AFTER, "practices", practices.after_tool, (Write, Shell)),
     Row(AFTER, "work", work.crossings, MAY_WRITE),
     Row(AFTER, "journal", records.reasons_for_file, MAY_WRITE),
@@ -70,6 +75,7 @@ TABLE = (
     Row(STOPS, None, weakenings.at_stop),
     Row(STOPS, "chokepoints", baselines.shrink),
     Row(STOPS, "chokepoints", regulate.spec_problems_left),
+    Row(STOPS, "lexicon", vocabulary.at_stop),
     Row(STOPS, "practices", practices.unrecorded),
     Row(STOPS, "practices", practices.problems_left),
     Row(STOPS, "work", work.still_active),

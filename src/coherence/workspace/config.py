@@ -25,7 +25,7 @@ OneOrMore = Name | tuple[Name, ...]
 # Read and validated, so that a project's file loads, but nothing acts on them.
 _KEYS_WITHOUT_EFFECT = frozenset(
     {
-        *("lexicon", "wellKnown", "lexiconSources", "interfaceBudget"),
+        *("lexiconSources", "interfaceBudget"),
         *("peers", "plugins", "languages"),
     }
 )
@@ -44,6 +44,7 @@ class Features(Struct, frozen=True, rename="camel"):
     work: Level = "enforce"
     practices: Level = "enforce"
     weakening: Level = "enforce"
+    lexicon: Level = "enforce"
 
 
 class InterfaceBudget(Struct, frozen=True):

@@ -10,7 +10,7 @@ from msgspec import Struct, inspect
 
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
-from coherence.model.spelling import suggest
+from coherence.model.spelling import closest, suggest
 
 Settings = TypeVar("Settings", bound=Struct)
 Key = tuple[str | int, ...]  # The way from the top of the document to a value.
@@ -29,14 +29,16 @@ _WORDS: dict[type[inspect.Type], str] = {
 
 
 class SettingsFile:
-    def __init__(self, root: Path, name: str) -> None:
+    def __init__(self, root: Path, name: str, takes_any_key: bool = False) -> None:
+        """With `takes_any_key`, an unknown key is a problem only if it looks like a slip."""
+        self._takes_any_key = takes_any_key
         self.problems: list[Problem] = []
         self._path, self._name = root / name, name
         self._lines: dict[Key, int] = {}
 
-    def read(self, model: type[Settings]) -> Settings:
+    def read(self, model: type[Settings], text: str | None = None) -> Settings:
         """Defaults stand in for whatever is absent or reported in `problems`."""
-        document = self._parse()
+        document = self._parse(text)
         if document is _INVALID:
             return model()
         settings = self._convert(document, inspect.type_info(model), ())
@@ -52,14 +54,14 @@ class SettingsFile:
     def line_of(self, key: Key) -> int:
         return self._lines.get(_folded(key), 1)
 
-    def _parse(self) -> Any:
+    def _parse(self, text: str | None) -> Any:
         try:
-            text = self._path.read_text(encoding="utf-8-sig")
+            text = self._path.read_text(encoding="utf-8-sig") if text is None else text
             document = json.loads(text if text.strip() else "{}")
         except FileNotFoundError:
             return _INVALID
         except json.JSONDecodeError as error:
-            message = f"Not valid JSON at column {error.colno} ({error.msg}); no setting applies."
+            message = f"Not valid JSON at column {error.colno} ({error.msg}); none of it applies."
             fix = "Use double quotes and commas between items, with no comment or trailing comma."
             self.problems.append(Problem(self._name, error.lineno, message, fix))
         except (OSError, ValueError, RecursionError) as error:
@@ -98,7 +100,7 @@ class SettingsFile:
         for name, value in values.items():
             if field := fields.get(name.strip().lower()):
                 converted[field.name] = self._convert(value, field.type, (*key, name))
-            else:
+            elif not self._takes_any_key or closest(name, fields):
                 fix = suggest(name, [field.encode_name for field in kind.fields])
                 self.report((*key, name), f"Unknown key {quoted(name)}.", fix)
         return {name: value for name, value in converted.items() if value is not _INVALID}
@@ -106,6 +108,8 @@ class SettingsFile:
 
 def _accepts(kind: inspect.Type, value: Any) -> bool:
     match kind:
+        case inspect.AnyType():
+            return True
         case inspect.LiteralType():
             return value in kind.values
         case inspect.StrType():

@@ -64,6 +64,12 @@ MIGRATIONS = (
     CREATE TABLE looks (root TEXT PRIMARY KEY, look BLOB NOT NULL)
     """,
     "ALTER TABLE calls ADD COLUMN session TEXT NOT NULL DEFAULT ''",
+    """
+    CREATE TABLE debts (root TEXT, key TEXT, actor TEXT, at REAL NOT NULL, PRIMARY KEY (root, key));
+    CREATE TABLE spellings (
+        root TEXT, path TEXT, version INTEGER, hits BLOB NOT NULL, at REAL NOT NULL,
+        PRIMARY KEY (root, path, version))
+    """,
 )
 
 
@@ -90,7 +96,7 @@ class State:
 
     def prune(self) -> None:
         with self.transaction() as db:
-            for table in ("told", "calls", "writes", "carried", "cursors", "firings", "touches"):
+            for table in ("told", "calls", "writes", "carried", "cursors", "debts", "spellings", "firings", "touches"):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))
 
     def close(self) -> None:

@@ -11,7 +11,8 @@ import tree_sitter_python
 
 from coherence.code.document import Document, grammar
 from coherence.code.language import Setting
-from coherence.code.python import declarations, dynamic, mentions
+from coherence.code.outline import Outline
+from coherence.code.python import declarations, dynamic, mentions, naming
 from coherence.code.python.import_reader import PythonImports
 from coherence.code.python.layout import SUPPORT, PythonLayout, module_path
 
@@ -33,6 +34,8 @@ class Python:
     refusal_codes: frozenset[int] = frozenset()
 
     mentions = staticmethod(mentions.mentions)
+    role = staticmethod(naming.role)
+    imported_names = staticmethod(naming.imported_names)
     may_declare = staticmethod(declarations.may_declare)
     sealed_body = staticmethod(declarations.sealed_body)
     bound_by = staticmethod(declarations.bound_by)
@@ -41,6 +44,11 @@ class Python:
 
     def import_reader(self, setting: Setting) -> PythonImports:
         return PythonImports(self, setting)
+
+    def outline(self, document: Document, shallow: bool = False) -> Outline:
+        from coherence.code.python.outline import outline  # No hook needs it.
+
+        return outline(document, shallow)
 
     def is_source(self, path: str) -> bool:
         return path.endswith((".py", ".pyi"))

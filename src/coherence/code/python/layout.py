@@ -1,6 +1,5 @@
 """How one project's Python modules find each other, and how to tell ty."""
 
-import os
 import posixpath
 import sys
 from collections.abc import Collection, Iterable
@@ -13,11 +12,11 @@ from coherence.code.document import Document
 from coherence.code.language import Setting
 from coherence.code.lsp import Launch
 from coherence.code.model import Declaration, Fake, Mention
+from coherence.code.python.environment import find_environment
 from coherence.code.python.plain import plain
 from coherence.code.python.roots import MANIFESTS, SourceRoots, folders_above
 from coherence.code.rewrite import Rewrite
 from coherence.model.problems import UnavailableError
-from coherence.workspace.git import in_main_checkout
 from coherence.workspace.root import worktree_top
 
 SUPPORT = (*MANIFESTS, "ty.toml")
@@ -40,7 +39,6 @@ class PythonLayout:
         self._setting = setting
         self._roots = SourceRoots(setting.files, setting.homes)
         self._top = Path(worktree_top(str(setting.root)) or setting.root)
-        self._homes = (setting.root, self._top, in_main_checkout(setting.root))
         self._keys: dict[str, frozenset[str]] = {}
 
     def scope(self, path: str) -> str:
@@ -136,13 +134,5 @@ class PythonLayout:
         return Fake(listed, f"def {tag}_use(): return {local}", imported)
 
     def _environment(self, scope: str) -> Path | None:
-        """The project's own, else its main checkout's, else the one that is active."""
-        named = self._setting.python_environment
-        names = [named] if named else [f"{scope or '.'}/.venv", ".venv", "venv", "env"]
-        if not named:
-            names += [f"{folder}/.venv" for folder in self._setting.homes]
-        candidates = [os.path.join(home, n) for home in dict.fromkeys(self._homes) for n in names]
-        if not named:
-            active = (os.environ.get("VIRTUAL_ENV"), os.environ.get("CONDA_PREFIX"))
-            candidates += filter(None, active)
-        return next((Path(f) for f in candidates if os.access(f"{f}/bin/python", os.F_OK)), None)
+        setting = self._setting
+        return find_environment(setting.root, setting.python_environment, scope, setting.homes)

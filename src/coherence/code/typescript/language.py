@@ -9,7 +9,8 @@ import tree_sitter_typescript
 from coherence.code.document import WORD_BYTES, Document, grammar
 from coherence.code.language import Setting
 from coherence.code.model import ANY_MODULE, DEFAULT
-from coherence.code.typescript import declarations, mentions
+from coherence.code.outline import Outline
+from coherence.code.typescript import declarations, mentions, naming
 from coherence.code.typescript.grammar_gaps import respelled
 from coherence.code.typescript.import_reader import TypeScriptImports
 from coherence.code.typescript.layout import TypeScriptLayout
@@ -41,6 +42,8 @@ class TypeScript:
     refusal_codes = frozenset({2305, 2459, 2614, 2724, 2341, 18013, 18016})
 
     mentions = staticmethod(mentions.mentions)
+    role = staticmethod(naming.role)
+    imported_names = staticmethod(naming.imported_names)
     may_declare = staticmethod(declarations.may_declare)
     sealed_body = staticmethod(declarations.sealed_body)
     is_global = staticmethod(declarations.is_global)
@@ -50,6 +53,11 @@ class TypeScript:
 
     def import_reader(self, setting: Setting) -> TypeScriptImports:
         return TypeScriptImports(self, setting)
+
+    def outline(self, document: Document, shallow: bool = False) -> Outline:
+        from coherence.code.typescript.outline import outline  # No hook needs it.
+
+        return outline(document, shallow)
 
     def is_source(self, path: str) -> bool:
         return path.endswith(SUFFIXES) and not path.endswith(_DECLARATION_FILES)
