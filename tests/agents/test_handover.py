@@ -138,4 +138,4 @@ def test_commands_work_in_codexs_sandbox_before_any_hook_has_run(shop):
 
     recorded = [*records(shop, "journal"), *records(shop, "runs")]
     assert [(r["session"], r["agent"]) for r in recorded] == [(thread_of(main), "main")] * 3
-    assert main.heard("3 verified") == 1
+    assert main.heard("4 verified") == 1

@@ -237,6 +237,20 @@ def test_why_gathers_what_bears_on_a_path_or_a_symbol(project):
     assert why("app/views.py") == (["component"], [on_glob])
     assert why("app") == (["protected"], [on_file, on_glob, defect])
     assert why("rows") == why("app/store.py:rows") == (["protected"], [on_file, by_name, defect])
+    assert why("store.rows") == why("app.store.rows") == why("store.py:rows") == why("rows")
+    assert "neither a path nor a symbol" in project.cli("why", "views.rows").stdout
+    assert why("app/store.py:3") == why("store.py") == why("app/store.py")
+    project.write({"app/new.py": "def fresh(): ...", "app/views.py": "def fresh(): ..."})
+    assert ask(project, "why", "fresh")["paths"] == ["app/new.py", "app/views.py"]
     assert why("door") == (["chokepoint"], [on_file, defect])
     assert "neither a path nor a symbol" in project.cli("why", "nothing").stdout
     assert "evidence: e" in project.cli("why", "rows").stdout
+
+
+def test_paths_may_be_listed_with_commas(project):
+    project.write({"a.py": "", "b.py": "", "c,d.py": ""})
+    about = "--about=a.py, b.py", "--about=c,d.py", "--about=*.{x,y}"
+
+    record = ask(project, "decide", "c", "--because", "b", *about)
+
+    assert record["about"] == ["a.py", "b.py", "c,d.py", "*.{x,y}"]

@@ -85,6 +85,16 @@ def test_the_feed_crosses_worktrees_before_a_commit(agent, tmp_path):
     assert "made elsewhere" in prompt(agent)
 
 
+def test_the_feed_flags_only_an_escalation_that_is_still_open(agent):
+    agent.start()
+    answered, waiting = (record(agent.project, "p", "escalate", w, "--because", "b") for w in "xy")
+    record(agent.project, "p", "acknowledge", answered, "--because", "yes")
+
+    (flagged,) = (line for line in prompt(agent).splitlines() if "ESCALATION" in line)
+
+    assert waiting in flagged
+
+
 def test_the_feed_counts_what_is_over_twelve(agent):
     agent.start()
     stamp = {"at": "2030-01-01T00:00:00.000Z", "session": "s", "agent": "a", "kind": "decision"}
@@ -156,6 +166,16 @@ def test_a_project_appends_to_and_overrides_an_events_text(agent):
 
     agent.project.write({".coherence/hooks/SessionStart.override.md": "Only this."})
     assert "rule 0" not in (heard := agent.start()) and "Only this.\nAsk main" in heard
+
+
+@pytest.mark.parametrize("name", ["SesionStart.append.md", "SessionStart.append.md.txt"])
+def test_misnamed_hook_text_is_reported(agent, name):
+    names = name, "README.md", "stop.append.md", "Stop.append.md.bak"
+    agent.project.write({f".coherence/hooks/{each}": "Be brief." for each in names})
+
+    (said,) = (line for line in agent.start().splitlines() if "never used" in line)
+
+    assert name in said and "«SessionStart.append.md»" in said
 
 
 def test_an_override_cannot_lift_a_hold(agent):

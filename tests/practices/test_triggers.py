@@ -21,6 +21,8 @@ from coherence.practices.when import read_triggers
         ("command git push", "echo git push", False),
         ("command deploy", "./scripts/deploy prod", True),
         ("command deploy", "make deploy", True),
+        ("command deploy", "command -v deploy", False),
+        ("command deploy", "command deploy", True),
         ("command deploy", "cat scripts/deploy", False),
         ("command deploy", "git add scripts/deploy", False),
         ("command deploy", "git commit -m 'deploy'", False),

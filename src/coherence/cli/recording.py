@@ -1,6 +1,7 @@
 """What the commands that write a record share."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import closing
 from functools import wraps
@@ -52,11 +53,18 @@ def because_option(help: str) -> Callable[[Command], Command]:
 def named_paths(root: Path, given: tuple[str, ...]) -> tuple[str, ...]:
     """From the root. One that does not exist is kept, since it may be written next."""
     check_texts({"path": given})
-    found = tuple(dict.fromkeys(from_root(root, text.strip().replace("\\", "/")) for text in given))
+    each = (path for text in given for path in _split(root, text.replace("\\", "/")))
+    found = tuple(dict.fromkeys(from_root(root, path.strip()) for path in each))
     for path in found:
         if not os.path.lexists(root / anchor(clean(path))):
             click.echo(f"{quoted(path)} does not exist. If that is a slip, retract this.", err=True)
     return found
+
+
+def _split(root: Path, text: str) -> list[str]:
+    """At commas, other than those of a glob's braces or of a file's own name."""
+    parts = [part for part in re.split(r",(?![^{}]*\})", text) if part.strip()]
+    return [text] if not parts or os.path.lexists(root / from_root(root, text)) else parts
 
 
 def callers_writer(

@@ -9,17 +9,20 @@ import click
 from coherence.cli.common import from_root, json_option, project_root
 from coherence.cli.record_output import fates, show, show_json, whole
 from coherence.journal.index import Filter, Index
+from coherence.journal.paths import clean
 from coherence.journal.records import Decision, Defect, Record, texts
 from coherence.journal.store import latest_entries
 from coherence.model.quoting import one_line
 from coherence.spec.bearing import bearing_on
 from coherence.spec.load import load_specs
-from coherence.spec.model import Invariant, Specs
+from coherence.spec.model import Invariant, Specs, Thing
 from coherence.spec.values import read_thing
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
 
 _SHOWN = 20  # Records of each kind.
+_ONLY_NEARBY = ("component",)
+_DOTTED = re.compile(r"[\w$]+(?:\.[\w$]+)+")
 
 
 @click.command()
@@ -58,25 +61,39 @@ def why(target: str, is_all: bool, as_json: bool) -> None:
         if len(shown) < len(some):
             show([f"{len(some) - len(shown)} earlier {some[0].kind}s are left out. Add --all."])
     if not invariants and not records:
-        is_there = paths and (root / paths[0]).exists()
-        absent = "" if is_there else " It is neither a path nor a symbol of this project."
-        show([f"No invariant, decision or defect bears on {one_line(target)}.{absent}"])
+        show([f"No invariant, decision or defect bears on {one_line(target)}."])
+    if not (paths and (root / paths[0]).exists()):
+        show([f"{one_line(target)} is neither a path nor a symbol of this project."])
     return None
 
 
 def _meant(root: Path, target: str, files: list[str]) -> tuple[str | None, list[str]]:
     """The symbol, if it is one, and the paths to ask about."""
-    path = from_root(root, target)
+    path = _path(root, target, files)
     thing = read_thing(re.sub(r"^(.+?)::?([^\W\d][\w.$]*)$", r"\2 in \1", target.strip()))
+    if thing.kind == "prose" and _DOTTED.fullmatch(thing.text):
+        thing = Thing(thing.text, "symbol", thing.text)  # With its module, which a spec never has.
     if thing.kind != "symbol" or (root / path).exists():
         return None, [path]
     if thing.path:
-        return thing.name, [from_root(root, thing.path)]
+        return thing.name, [_path(root, thing.path, files)]
     from coherence.code.declaring import declaring_files  # Only a symbol needs the parsers.
 
     declaring = declaring_files(root, files, thing.name)
+    if declaring:
+        return max(declaring.values(), key=len), list(declaring)
     # README.md reads as a member of a class, and may be a file that has been deleted.
-    return (thing.name, declaring) if declaring or "." not in thing.name else (None, [path])
+    return (None, [path]) if "." in thing.name else (thing.name, [])
+
+
+def _path(root: Path, given: str, files: list[str]) -> str:
+    """Without a line number. As in a spec, the end of a path will do if only one file has it."""
+    path = clean(from_root(root, given))
+    if (root / path).exists():
+        return path
+    ending = f"/{clean(given)}"
+    alike = [file for file in files if file.endswith(ending)]
+    return alike[0] if len(alike) == 1 else path
 
 
 def _invariants(
@@ -94,7 +111,7 @@ def _invariants(
             found.setdefault(
                 invariant, ("same file",) if symbol and ties[0] != "component" else ties
             )
-    return found
+    return dict(sorted(found.items(), key=lambda pair: pair[1] == _ONLY_NEARBY))
 
 
 def _records(index: Index, symbol: str | None, paths: list[str]) -> list[Record]:
@@ -121,6 +138,8 @@ def _rule(invariant: Invariant, ties: tuple[str, ...]) -> Iterator[str]:
         f"§ {invariant.address} invariant  {invariant.file}:{invariant.line}  ({', '.join(ties)})"
     )
     yield f"    {one_line(invariant.sentence, 2000)}"
+    if ties == _ONLY_NEARBY:
+        return
     if form := invariant.chokepoint:
         yield f"    protects: {one_line(form.protects.text)}"
         yield f"    chokepoint: {one_line(', '.join(door.text for door in form.doors))}"

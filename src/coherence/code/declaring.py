@@ -1,23 +1,40 @@
 """Finds the files that declare a name, by their syntax alone."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from coherence.code.languages import language_of
+from coherence.workspace.git import git, is_repository, split_paths
 
 
-def declaring_files(root: Path, files: Iterable[str], name: str) -> list[str]:
-    """`name` is a symbol, a member, or `Class.member`."""
-    word, found = name.rpartition(".")[2], []
-    for path in sorted(files):
-        if language := language_of(path):
-            with suppress(OSError, ValueError, SyntaxError):
-                raw = (root / path).read_bytes()
-                if word.encode() in raw and language.may_declare(
-                    text := language.decode(raw), word
-                ):
-                    declared = language.declarations(language.parse(path, text), word)
-                    if any(name in (word, d.name) and not d.is_local for d in declared):
-                        found.append(path)
+def declaring_files(root: Path, files: Iterable[str], name: str) -> dict[str, str]:
+    """`name` is a symbol, a member or `Class.member`, with or without its module before it.
+
+    Each file comes with the name less the module.
+    """
+    word, found = name.rpartition(".")[2], {}
+    sources = {path: language for path in files if (language := language_of(path))}
+    for path in sorted(sources.keys() - _tracked_without(root, word, sources)):
+        language = sources[path]
+        with suppress(OSError, ValueError, SyntaxError):
+            raw = (root / path).read_bytes()
+            if word.encode() in raw and language.may_declare(text := language.decode(raw), word):
+                for declared in language.declarations(language.parse(path, text), word):
+                    full = f".{_module(path)}.{declared.name}"
+                    if not declared.is_local and full.endswith(f".{name}"):
+                        found[path] = min(name, declared.name, key=len)
     return found
+
+
+def _module(path: str) -> str:
+    return path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+
+
+def _tracked_without(root: Path, word: str, paths: Collection[str]) -> list[str]:
+    """Git reads a large project several times faster than Python does."""
+    if not paths or not is_repository(root):
+        return []
+    patterns = {f"*.{path.rpartition('.')[2]}" for path in paths}
+    options = "-L", "-z", "-F", "--no-color", "--no-full-name"
+    return split_paths(git(root, "grep", *options, "-e", word, "--", *patterns, ok=(0, 1)))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # What follows these is something to look at or to talk about, and is not run.
 _ONLY_MENTION = re.compile(
     "(?:echo|printf|cat|less|head|tail|wc|diff|grep|rg|sed|awk|ls|find|stat|file|which|type|man"
-    "|cd|cp|mv|rm|touch|mkdir|chmod|test|coherence"
+    "|cd|cp|mv|rm|touch|mkdir|chmod|test|command -[vV]|coherence"
     "|git (?:add|diff|log|show|blame|grep|status|commit|checkout|restore))(?= |$)"
 )
 _QUOTING = re.compile(r"""\\\n|["'\\]""")
