@@ -93,6 +93,4 @@ def write_cache(file: Path, content: bytes) -> None:
 @cache
 def edition() -> int:
     """Changes when the code that reads files does, so that its old readings are not used."""
-    package = Path(__file__).parent.parent
-    files = (file for name in ("code", "structure") for file in (package / name).rglob("*.py"))
-    return max(file.stat().st_mtime_ns for file in files)
+    return max(file.stat().st_mtime_ns for file in Path(__file__).parent.rglob("*.py"))

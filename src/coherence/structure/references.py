@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from coherence.code.codebase import Codebase, is_code
+from coherence.code.confirming import Confirmation, Inquiry, Taking, takings_of
 from coherence.code.file_cache import FileCache
 from coherence.code.languages import language_of
 from coherence.code.symbols import Symbols
 from coherence.model.problems import UnavailableError
-from coherence.structure.confirming import Confirmation, Inquiry, Taking, takings_of
 
 _IN_FLIGHT = 400  # Questions.
 
