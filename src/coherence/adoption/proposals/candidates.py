@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from coherence.adoption.proposals.merit import merit, safeguards_of
+from coherence.adoption.proposals.members import kept_members
+from coherence.adoption.proposals.merit import merit, safeguards_of, share_of_class
 from coherence.adoption.proposals.stakes import Stake, stakes_in
 from coherence.adoption.proposals.usage import Usage, User, is_barrel, top_of_name
 from coherence.code.model import DEFAULT
@@ -35,8 +36,11 @@ class Candidate(Struct, frozen=True):
     safeguards: tuple[str, ...] = ()  # What a door that is a few functions is seen to add.
 
 
-def is_nearly_only(through: int, around: int) -> bool:
-    return through >= _NEARLY_ALL * (through + around) or (around == 1 and through > 1)
+def is_nearly_only(through: int, around: int, stake: Stake) -> bool:
+    """A client's door is plainly meant as one, so there less use is enough to show it."""
+    return through >= _NEARLY_ALL * (through + around) or (
+        stake.is_handle and around == 1 and through > 1
+    )
 
 
 class Candidates:
@@ -52,12 +56,23 @@ class Candidates:
         for path in files:
             with suppress(OSError):  # The check of each proposal reports it.
                 stakes = stakes_in(self._usage, path)
-                found += self._in_file(path, stakes)
+                found += (*self._in_file(path, stakes), *self._members(path))
                 if stake := _costliest(stakes.values()):
                     inner[posixpath.dirname(path)][path] = stake
         for folder, stakes in inner.items():
             found += self._fronted(folder, stakes) if folder else ()
         return sorted(found, key=lambda each: (-each.score, each.protected.path))
+
+    def _members(self, path: str) -> Iterator[Candidate]:
+        usage = self._usage
+        for name, stake, users in kept_members(usage, path):
+            thing, callers = Target(path, name), sorted(usage.relying_on(users) - {path})
+            if len(callers) >= self._fewest_callers:
+                worth = 1 if stake.is_handle else min(share_of_class(usage, u) for u in users)
+                doors = self._narrowed(Target(path), users, thing)
+                score = _score(stake, callers, 0) * worth
+                added = () if stake.is_handle else safeguards_of(usage, users)
+                yield Candidate(thing, doors, stake, tuple(callers), len(callers), score, added)
 
     def _fronted(self, folder: str, stakes: dict[str, Stake]) -> Iterator[Candidate]:
         """A package whose costly modules the rest of the project reaches by one or two others."""
@@ -80,7 +95,7 @@ class Candidates:
             }
             stake = _costliest(hidden.values())
             is_used = len(callers) >= _FEWEST_IN_A_FOLDER
-            if stake and is_used and is_nearly_only(len(callers), len(around)):
+            if stake and is_used and is_nearly_only(len(callers), len(around), stake):
                 score = _score(stake, callers, len(around)) * len(hidden) ** 0.25
                 doors = tuple(map(Target, sorted(fronts)))
                 yield Candidate(package, doors, stake, tuple(callers), len(callers), score)
@@ -107,8 +122,12 @@ class Candidates:
         relying = self._usage.relying_on(inside) - files - {thing.path}
         callers = sorted(path for path in relying if not place.holds_file(path))
         around = len(files - within)
-        through = max(len(callers), len(inside) if stake.is_handle else len(within))
-        if not callers or through < self._fewest_callers or not is_nearly_only(through, around):
+        through = max(len(callers), len(inside) if stake.is_handle else 0)
+        if (
+            not callers
+            or through < self._fewest_callers
+            or not is_nearly_only(through, around, stake)
+        ):
             return
         if worth := merit(self._usage, thing, stake, place, inside):
             score = _score(stake, callers, around) * worth

@@ -25,7 +25,7 @@ Report = Callable[[str, int, int], None]  # What is being done, how much of it, 
 MOST = 10
 _MOST_READ = 400  # Files. In a large project, those that the most others depend on.
 _MOST_CHECKED = 30
-_MOST_AROUND = 10  # Files with a bypass. More is no near miss, however busy the door.
+_MOST_AROUND = 10  # Lines. More is no near miss, however busy the door.
 _MOST_PER_DOOR = 2
 _LOWEST_SCORE = 3.5  # A network call behind a check, with one caller, is above it.
 _ONE_OFF = frozenset({"scripts", "migrations", "vendor", "_vendor", "generated", "dist", "docs"})
@@ -67,11 +67,11 @@ class Proposer:
         worth = list(islice(_worth_reading(usage, sources), _MOST_READ))
         found = Candidates(usage, sources).among(self._counting("Looking for doors", worth))
         self._declared = list(_declared(project))
-        protected = {thing for thing, _ in self._declared}
+        declared = self.declared
         self._ranked = [
             each
             for each in found
-            if each.score >= _LOWEST_SCORE and each.protected not in protected
+            if each.score >= _LOWEST_SCORE and identity(each.protected) not in declared
         ]
 
     def best(self) -> list[Proposal]:
@@ -153,8 +153,11 @@ def _declared(project: Project) -> Iterator[tuple[Target, tuple[Target, ...]]]:
 
 def _overlaps(new: Candidate, rules: list[tuple[Target, tuple[Target, ...]]]) -> bool:
     """Whether the rules say much the same, or enough about that door."""
-    places = {door.path for door in new.doors}
-    alike = [thing for thing, doors in rules if places & {door.path for door in doors}]
+    alike = [
+        thing
+        for thing, doors in rules
+        if any(a.holds_file(b.path) or b.holds_file(a.path) for a in doors for b in new.doors)
+    ]
     home = new.protected.path
     return len(alike) >= _MOST_PER_DOOR or any(
         thing.holds_file(home) or new.protected.holds_file(thing.path) for thing in alike
@@ -174,7 +177,14 @@ def _bears_out(result: Result, candidate: Candidate) -> bool:
     is_same = [t.name for t in result.targets] == [
         t.name for t in (candidate.protected, *candidate.doors)
     ]
-    return is_same and around <= _MOST_AROUND and is_nearly_only(candidate.through, around)
+    # What the project itself re-exports is meant to be used.
+    is_offered = any(
+        site.form == "re-export" and site.standing == "bypass" and not site.test
+        for site in result.entry.sites
+    )
+    is_clear = max(len(result.bypasses), len(result.possible)) <= _MOST_AROUND
+    is_kept_to = is_nearly_only(candidate.through, around, candidate.stake)
+    return is_same and is_clear and is_kept_to and not is_offered
 
 
 def _proposal(candidate: Candidate, wording: Wording, result: Result) -> Proposal:

@@ -45,20 +45,34 @@ def stakes_in(usage: Usage, path: str) -> dict[str, Stake]:
     return stakes
 
 
-def _own(usage: Usage, path: str, definition: Definition, whole: Definition) -> Iterator[Stake]:
-    is_variable = definition is whole and whole.kind == "variable"
-    is_short = whole.kind == "function" and whole.end_line - whole.line < _SHORT
-    text = usage.text_of(path, whole)
+def calls_in(usage: Usage, path: str, definition: Definition) -> Iterator[tuple[Use, Stake]]:
     for use in definition.uses:
         dotted = _library_name(usage, path, use) if use.role == "call" else ""
         if dotted and (cost := costs.cost_of_call(dotted)):
-            is_handed_out = is_short and _is_returned(usage, path, use, text)
-            is_handle = is_variable or (is_handed_out and bool(_MAKES.search(f".{dotted}")))
-            yield Stake(cost, dotted, path, use.line, is_handle)
+            yield use, Stake(cost, dotted, path, use.line)
+
+
+def spelled_in(usage: Usage, path: str, definition: Definition) -> Iterator[Stake]:
+    text = usage.text_of(path, definition)
+    for cost, found in costs.costs_spelled(text):
+        yield Stake(cost, found[0], path, definition.line + text.count("\n", 0, found.start()))
+
+
+def makes_a_client(dotted: str) -> bool:
+    return _MAKES.search(f".{dotted}") is not None
+
+
+def _own(usage: Usage, path: str, definition: Definition, whole: Definition) -> Iterator[Stake]:
+    is_variable = definition is whole and whole.kind == "variable"
+    is_short = whole.kind == "function" and whole.end_line - whole.line < _SHORT
+    for use, stake in calls_in(usage, path, definition):
+        is_handed_out = is_short and _is_returned(usage, path, use, usage.text_of(path, whole))
+        is_handle = is_variable or (is_handed_out and makes_a_client(stake.shown_by))
+        yield replace(stake, is_handle=is_handle)
     if definition is not whole:
         return
-    for cost, found in costs.costs_spelled(text):
-        yield Stake(cost, found[0], path, whole.line + text.count("\n", 0, found.start()))
+    yield from spelled_in(usage, path, whole)
+    text = usage.text_of(path, whole)
     if secret := costs.SECRET_READ.search(text):
         line = whole.line + text.count("\n", 0, secret.start())
         # Code that only uses a secret is what others should call.
