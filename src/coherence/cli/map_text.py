@@ -31,7 +31,7 @@ def structure(drawn: Map, whole: bool) -> Iterator[str]:
         yield from _component(component, drawn, whole)
     yield from _left_out(drawn.components, _COMPONENTS, whole, "smaller component")
     if drawn.core:
-        yield f"\nCore dependencies, which routes leave out: {_listed(drawn.core, 12, whole)}"
+        yield f"\nCore dependencies, which routes leave out: {listed(drawn.core, 12, whole)}"
     if drawn.routes:
         yield "\nRoutes:"
         yield from _routes(drawn.routes, drawn, whole)
@@ -71,10 +71,10 @@ def entrances(chosen: Sequence[Entrance], whole: bool) -> Iterator[str]:
         yield f"{one_line(entrance.name)} [{one_line(entrance.trust)}]"
         yield f"  handler: {place}"
         if entrance.before:
-            yield f"  runs first: {_listed(entrance.before, 8, whole)}"
+            yield f"  runs first: {listed(entrance.before, 8, whole)}"
         if callers := [f"{site.file}:{site.line}" for site in entrance.callers]:
-            yield f"  fetched at: {_listed(callers, _NAMES, whole)}"
-        yield f"  reaches: {_listed(entrance.route, 12, whole)}"
+            yield f"  fetched at: {listed(callers, _NAMES, whole)}"
+        yield f"  reaches: {listed(entrance.route, 12, whole)}"
         hops = sorted(entrance.hops, key=lambda hop: (entrance.route.index(hop.source), -hop.sites))
         for hop in _first(hops, _ROUTES, whole):
             yield f"    {_path((hop.source, hop.target))} ({counted(hop.sites, 'site')})"
@@ -133,7 +133,7 @@ def _component(component: Component, drawn: Map, whole: bool) -> Iterator[str]:
         f"{i.target} ({'~' * (not i.resolved)}{i.sites}{' by fetch' * (i.kind == 'fetch')})"
         for i in called
     ]
-    yield from [f"    -> {_listed(names, _CALLEES, whole)}"] if names else ()
+    yield from [f"    -> {listed(names, _CALLEES, whole)}"] if names else ()
 
 
 def _routes(routes: Sequence[Route], drawn: Map, whole: bool) -> Iterator[str]:
@@ -145,7 +145,7 @@ def _routes(routes: Sequence[Route], drawn: Map, whole: bool) -> Iterator[str]:
         for entrance in members:
             verdicts.setdefault(_verdict(entrance), []).append(entrance.name)
         for verdict, names in _first(list(verdicts.items()), _NAMES, whole):
-            yield f"    {verdict}{_listed(names, _NAMES, whole)}"
+            yield f"    {verdict}{listed(names, _NAMES, whole)}"
         if hidden := 0 if whole else sum(map(len, list(verdicts.values())[_NAMES:])):
             yield f"    and {hidden} with other controls"
     rest = routes[_ROUTES:]
@@ -168,7 +168,7 @@ def _first(items: Sequence[T], most: int, whole: bool) -> Sequence[T]:
     return items if whole else items[:most]
 
 
-def _listed(names: Sequence[str], most: int, whole: bool) -> str:
+def listed(names: Sequence[str], most: int, whole: bool) -> str:
     shown = _first(names, most, whole)
     rest = len(names) - len(shown)
     return ", ".join(map(one_line, shown)) + (f" and {rest} more" if rest else "")

@@ -1,5 +1,6 @@
 """`coherence query structure` and `query spine`: the map, as text or JSON."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -24,22 +25,27 @@ from coherence.structure.model import Map, View
 _CONFIRMED_UNASKED = 8_000_000  # Bytes of source, which take a server some seconds.
 
 
+def confirm_options(command: Callable[..., None]) -> Callable[..., None]:
+    confirm = click.option(
+        "--confirm/--no-confirm",
+        default=None,
+        help="Ask the language server. Default: yes, unless the project is very large.",
+    )
+    seconds = click.option(
+        "--interface-seconds",
+        "seconds",
+        type=click.FloatRange(0, 86_400),
+        help="Confirm for at most this long. A later call goes on from there.",
+    )
+    return confirm(seconds(command))
+
+
 def _map_options(command: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option("--all", "whole", is_flag=True, help="Leave nothing out."),
         click.option("--open", "opened", multiple=True, metavar="FOLDER", help="Show its parts."),
         click.option("--fold", "folded", multiple=True, metavar="FOLDER", help="Hide its parts."),
-        click.option(
-            "--confirm/--no-confirm",
-            default=None,
-            help="Ask the language server. Default: yes, unless the project is very large.",
-        ),
-        click.option(
-            "--interface-seconds",
-            "seconds",
-            type=click.FloatRange(0, 86_400),
-            help="Confirm for at most this long. A later call goes on from there.",
-        ),
+        confirm_options,
         json_option,
     )
     for option in reversed(options):
@@ -61,7 +67,7 @@ def structure(
     """
     if source and not target:
         raise click.UsageError("Give two components, FROM and TO, or none.")
-    with _surveyed(**options) as (atlas, view, drawn):
+    with surveyed(**options) as (atlas, view, drawn):
         if source and target:
             pair = _component(atlas.root, drawn, source), _component(atlas.root, drawn, target)
             sites = atlas.sites(*pair, view)
@@ -81,7 +87,7 @@ def spine(entrance: str | None, whole: bool, as_json: bool, **options: Any) -> N
 
     Given part of an entrance's name, show the whole route of each that matches.
     """
-    with _surveyed(**options) as (atlas, _, drawn):
+    with surveyed(**options) as (atlas, _, drawn):
         sought = (entrance or "").casefold()
         chosen = [each for each in drawn.entrances if each.name.casefold() == sought]
         chosen = chosen or [each for each in drawn.entrances if sought in each.name.casefold()]
@@ -102,9 +108,10 @@ def spine(entrance: str | None, whole: bool, as_json: bool, **options: Any) -> N
 
 
 @contextmanager
-def _surveyed(
+def surveyed(
     opened: tuple[str, ...], folded: tuple[str, ...], confirm: bool | None, seconds: float | None
 ) -> Iterator[tuple[Atlas, View, Map]]:
+    gc.set_threshold(100_000)  # A large map is a million objects, and next to no garbage.
     root = project_root()
     view = View(*(frozenset(_folder(root, f) for f in given) for given in (opened, folded)))
     with (

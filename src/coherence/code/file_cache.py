@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,7 @@ from coherence.workspace.folders import cache_folder
 from coherence.workspace.tree import Signature, Tree
 
 T = TypeVar("T")
-_TICK_NS = 20_000_000  # A file can change again within one tick and keep its signature.
+_TICK_NS = 20_000_000  # Of the file system's clock.
 _KEPT_SECONDS = 30 * 86_400
 
 
@@ -53,7 +54,7 @@ class FileCache(Generic[T]):
         self.drop(path)
         self._values[path] = value
         signed = self._tree.followed.get(path)
-        if self._file and signed and abs(time.time_ns() - signed.changed) > _TICK_NS:
+        if self._file and signed and is_settled(signed.changed):
             self._unsaved[path] = signed
         return value
 
@@ -90,7 +91,21 @@ def write_cache(file: Path, content: bytes) -> None:
         replace_file(file, content)
 
 
+def digest(tree: Tree, is_steering: Callable[[str], bool]) -> bytes:
+    """Stands for which files there are, and for the state of those that steer."""
+    followed = tree.followed
+    paths = sorted(followed)
+    states = [followed[path] for path in paths if is_steering(path)]
+    named = os.fsencode("\0".join([*paths, *sorted(map(repr, tree.links.items()))]))
+    return hashlib.sha256(named + msgpack.encode(states)).digest()[:16]
+
+
+def is_settled(changed: int) -> bool:
+    """False if a file could change again without its signature showing it."""
+    return abs(time.time_ns() - changed) > _TICK_NS
+
+
 @cache
-def edition() -> int:
+def edition(package: Path = Path(__file__).parent) -> int:
     """Changes when the code that reads files does, so that its old readings are not used."""
-    return max(file.stat().st_mtime_ns for file in Path(__file__).parent.rglob("*.py"))
+    return max(file.stat().st_mtime_ns for file in package.rglob("*.py"))

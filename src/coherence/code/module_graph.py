@@ -73,11 +73,7 @@ class ModuleGraph:
 
     def text_of(self, path: str) -> bytes:
         with open(f"{self.tree.root}/{path}", "rb", buffering=0) as file:
-            raw = file.read()
-        try:
-            return _language(path).decode(raw)
-        except (ValueError, SyntaxError):
-            return raw.decode(errors="replace").encode()
+            return decoded(path, file.read())
 
     def _scan(self, path: str) -> tuple[Written, ...]:
         if (known := self._cache.get(path)) is not None:
@@ -106,6 +102,13 @@ class ModuleGraph:
             tree.root, tree.followed, tree.spellings, lambda _: frozenset(), None, self.homes
         )
         return language.import_reader(setting)
+
+
+def decoded(path: str, raw: bytes) -> bytes:
+    try:
+        return _language(path).decode(raw)
+    except (ValueError, SyntaxError):
+        return raw.decode(errors="replace").encode()
 
 
 def _language(path: str) -> Language:

@@ -39,8 +39,9 @@ Visit = Callable[[Node, Scope, Role], object]
 class Outliner:
     """Keeps its own stack, because generated code nests deeper than Python can recurse."""
 
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, shallow: bool = False) -> None:
+        """`shallow` enters no function or class."""
+        self.document, self.shallow = document, shallow
         self.imports: list[Imported] = []
         self._definitions: dict[str, Definition] = {}
         self._uses: list[tuple[list[str], int, Scope, Role]] = []
@@ -59,7 +60,8 @@ class Outliner:
         return self._finish()
 
     def push(self, nodes: Iterable[Node | None], scope: Scope, role: Role = "value") -> None:
-        self._stack += [(node, scope, role) for node in nodes if node][::-1]
+        if not (self.shallow and scope.outer):
+            self._stack += [(node, scope, role) for node in nodes if node][::-1]
 
     def define(self, name: str, kind: Kind, node: Node, bases: Iterable[str] = ()) -> None:
         line_of = self.document.line_of

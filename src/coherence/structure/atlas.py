@@ -1,7 +1,7 @@
 """Keeps a project's map: draws it, follows edits, and refines it a step at a time."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,19 +12,21 @@ from coherence.code.module_graph import ModuleGraph
 from coherence.code.symbols import Symbols
 from coherence.model.quoting import counted, one_line, quoted
 from coherence.spec.load import load_specs
-from coherence.spec.model import Specs
+from coherence.spec.model import Invariant, Specs
 from coherence.spec.status import Status
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.structure.detect.detector import Detector
 from coherence.structure.detect.model import Detection
+from coherence.structure.detections import remembered
 from coherence.structure.drawing import draw
 from coherence.structure.folders import Components, Folders, is_test_code
 from coherence.structure.interfaces import sites_between
 from coherence.structure.model import Map, Progress, Site, View
-from coherence.structure.openings import openings
+from coherence.structure.openings import Opening, openings
 from coherence.structure.reaches import Reaches
 from coherence.structure.references import References
 from coherence.structure.rules import Finder, rules_of
+from coherence.structure.tracing import Trace
 from coherence.workspace.live_config import LiveConfig
 from coherence.workspace.tree import Tree
 
@@ -86,6 +88,19 @@ class Atlas:
         owners = self.components(view).owners
         fetches = (site for sites in self._reaches.callers.values() for site in sites)
         return sites_between((source, target), owners, self._references, fetches)
+
+    @property
+    def openings(self) -> Sequence[Opening]:
+        return self._reaches.openings
+
+    def traces_of(self, opening: Opening) -> list[Trace]:
+        """Its handler's, and those of what runs first, as far as they have been followed."""
+        return self._reaches.traces_of(opening)
+
+    def suppose(self, invariant: Invariant) -> None:
+        """Draws it as if a spec held it, until the specs are read again."""
+        self.specs = replace(self.specs, invariants=(*self.specs.invariants, invariant))
+        self._take_in(set())
 
     def refine(self, seconds: float = 0.1, confirm: bool = True) -> bool:
         """Traces routes, then confirms sites, for about that long. True while more is left."""
@@ -152,7 +167,10 @@ class Atlas:
             self._folders = Folders(self._files, [each.folder for each in self.specs.components])
             self._views.clear()
         self._report(Progress(DETECTING))
-        self.detection = self._detector.detect()
+        if self._watch or self._is_read:  # Then the next edit needs the detector warm.
+            self.detection = self._detector.detect()
+        else:
+            self.detection = remembered(self._detector, self.tree, self.config.test_folders)
         finder = Finder(self._code, self.config)
         found = openings(self.specs, self.detection.entrances, finder, self.symbols)
         rules = rules_of(self.specs, finder)
@@ -169,6 +187,8 @@ class Atlas:
                 references.forget(path)
         else:
             touched = set(references.changed_while_away())
+        if came_or_went or not all(map(language_of, code)):
+            reread = reread | references.read_layout()
         test_folders = self.config.test_folders
         self._files = (self._files - code) | {
             path

@@ -10,6 +10,7 @@ from coherence.structure.model import View
 ROOT = "."
 _FEW, _READABLE, _MOST = 8, 24, 60  # Components.
 _LARGE = 20  # Files.
+_ROUTINE = frozenset({"migrations", "locale", "locales"})  # Many files, and no reason to look in.
 
 
 def above(path: str) -> Iterator[str]:
@@ -34,8 +35,9 @@ class Folders:
         self._sizes: dict[str, Counter[object]] = defaultdict(Counter)
         self._below: dict[str, set[str]] = defaultdict(set)
         for (folder, language), count in self._own.items():
+            weight = count if _ROUTINE.isdisjoint(folder.split("/")) else 0
             for each in (folder, *above(folder)):
-                self._sizes[each][language] += count
+                self._sizes[each][language] += weight
                 if each != ROOT:
                     self._below[next(above(each))].add(each)
         self._default = self._specified if self._specified - {ROOT} else self._packages()
@@ -82,7 +84,7 @@ class Folders:
     def _share(self, folder: str) -> float:
         """Of its main language's files, so that a large front end hides no back end."""
         ((language, count),) = self._sizes[folder].most_common(1)
-        return count / self._sizes[ROOT][language]
+        return count / max(self._sizes[ROOT][language], 1)
 
 
 class Components:

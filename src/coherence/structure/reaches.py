@@ -13,7 +13,7 @@ from coherence.structure.openings import Opening
 from coherence.structure.references import References
 from coherence.structure.routing import Reach
 from coherence.structure.rules import Rule
-from coherence.structure.tracing import Tracer
+from coherence.structure.tracing import Trace, Tracer
 
 
 class Reaches:
@@ -58,6 +58,10 @@ class Reaches:
     def files(self) -> set[str]:
         """Those that some route passes through."""
         return set().union(*self._files.values())
+
+    def traces_of(self, opening: Opening) -> list[Trace]:
+        traces = self._tracer.traces
+        return [traces[symbol] for symbol in opening.starts if symbol in traces]
 
     def follow_next(self) -> None:
         opening = next(iter(self.waiting.values()))

@@ -4,11 +4,12 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from coherence.code.codebase import Codebase, is_code
 from coherence.code.confirming import Confirmation, Inquiry, Taking, takings_of
-from coherence.code.file_cache import FileCache
+from coherence.code.file_cache import FileCache, digest
 from coherence.code.languages import language_of
 from coherence.code.symbols import Symbols
 from coherence.model.problems import UnavailableError
@@ -16,20 +17,29 @@ from coherence.model.problems import UnavailableError
 _IN_FLIGHT = 400  # Questions.
 
 
+class _Reading(Struct, frozen=True, gc=False, array_like=True):
+    """A file's imports, resolved."""
+
+    layout: bytes  # They hold for as long as no file comes or goes.
+    imported: frozenset[str]
+    takings: tuple[Taking, ...]
+
+
 class References:
     def __init__(self, symbols: Symbols, code: Codebase, is_polite: bool) -> None:
         self._symbols, self._code, self._is_polite = symbols, code, is_polite
         self._tree = symbols.graph.tree
         self._confirmed = FileCache(self._tree, "references", Confirmation)
-        self._imported: dict[str, frozenset[str]] = {}
-        self._provisional: dict[str, tuple[Taking, ...]] = {}
+        self._readings = FileCache(self._tree, "takings", _Reading)
+        self._layout = b""
+        self._read: dict[str, _Reading] = {}
+        self._recalled: set[str] = set()  # The graph has not seen these.
         self.waiting: dict[str, None] = {}  # For a server, in order.
         self.unreadable: dict[str, str] = {}  # Path -> why.
         self.failures: dict[str, str] = {}  # Language -> why its server gave no answer.
 
     def takings(self, path: str) -> tuple[Taking, ...]:
-        confirmed = self._confirmed.get(path)
-        return confirmed.takings if confirmed else self._provisional.get(path, ())
+        return (self._confirmed.get(path) or self._read[path]).takings
 
     def is_confirmed(self, path: str) -> bool:
         return self._confirmed.get(path) is not None
@@ -38,28 +48,30 @@ class References:
         confirmed = self._confirmed.get(path)
         return confirmed.calls if confirmed else {}
 
+    def read_layout(self) -> set[str]:
+        """Call it when files came or went. Returns those to `read` again, beyond the graph's."""
+        before = self._layout
+        self._layout = digest(self._tree, lambda path: not language_of(path) and is_code(path))
+        return set(self._recalled) if before != self._layout else set()
+
     def read(self, path: str) -> bool:
         """Takes in a file's imports. True if they name other files than was known."""
         self.unreadable.pop(path, None)
-        try:
-            imports = self._symbols.graph.imports_of(path)
-        except OSError as error:
-            self.unreadable[path], imports = error.strerror or str(error), ()
-        imported, confirmed = frozenset(i.target for i in imports), self._confirmed.get(path)
-        before = confirmed.imported if confirmed else self._imported.get(path, imported)
-        self._imported[path] = imported
-        if before != imported:
+        confirmed = self._confirmed.get(path)
+        before = confirmed or self._read.get(path)
+        reading = self._read[path] = self._reading(path)
+        differs = before is not None and before.imported != reading.imported
+        if differs:
             self._confirmed.drop(path)
-        if not confirmed or before != imported:
-            sites = ((i.target, i.name, False, i.written.name_line) for i in imports)
-            self._provisional[path] = takings_of(sites)
-        if path not in self.unreadable and (path in self._provisional or _is_stale(confirmed)):
+        if path not in self.unreadable and (differs or not confirmed or confirmed.is_stale):
             self.waiting[path] = None
-        return before != imported
+        return differs
 
     def forget(self, path: str) -> None:
         self._confirmed.drop(path)
-        for known in (self._imported, self._provisional, self.waiting, self.unreadable):
+        self._readings.drop(path)
+        self._recalled.discard(path)
+        for known in (self._read, self.waiting, self.unreadable):
             known.pop(path, None)
 
     def changed_while_away(self) -> list[str]:
@@ -70,7 +82,7 @@ class References:
         """Has whatever may depend on these asked again, keeping its answers until then."""
         self.failures.clear()
         is_steered = any(not language_of(path) for path in changed)
-        affected = set(self._imported) if is_steered else self.importers(changed)
+        affected = set(self._read) if is_steered else self.importers(changed)
         for path in affected:
             if confirmed := self._confirmed.get(path):
                 self._confirmed.put(path, replace(confirmed, is_stale=True))
@@ -90,7 +102,6 @@ class References:
             nonlocal path
             path = asked[0].path
             self._confirmed.put(path, asked.popleft().finish())
-            self._provisional.pop(path, None)
             done.add(path)
 
         try:
@@ -114,6 +125,22 @@ class References:
 
     def save(self) -> None:
         self._confirmed.save()
+        self._readings.save()
+
+    def _reading(self, path: str) -> _Reading:
+        known = self._readings.get(path)
+        if known and known.layout == self._layout and path not in self._read:
+            self._recalled.add(path)
+            return known
+        self._recalled.discard(path)
+        try:
+            imports = self._symbols.graph.imports_of(path)
+        except OSError as error:
+            self.unreadable[path] = error.strerror or str(error)
+            return _Reading(self._layout, frozenset(), ())
+        sites = ((i.target, i.name, False, i.written.name_line) for i in imports)
+        imported = frozenset(each.target for each in imports)
+        return self._readings.put(path, _Reading(self._layout, imported, takings_of(sites)))
 
     def _ask(self, path: str) -> Inquiry | None:
         corpus = self._code.of_file(path).corpus
@@ -130,17 +157,13 @@ class References:
     def importers(self, paths: Collection[str]) -> set[str]:
         """These, and every file that imports one, directly or through others."""
         importers = defaultdict(list)
-        for path, targets in self._imported.items() if paths else ():
-            for target in targets:
+        for path, reading in self._read.items() if paths else ():
+            for target in reading.imported:
                 importers[target].append(path)
         found, frontier = set(paths), set(paths)
         while frontier := {p for each in frontier for p in importers.get(each, ())} - found:
             found |= frontier
         return found
-
-
-def _is_stale(confirmed: Confirmation | None) -> bool:
-    return confirmed is not None and confirmed.is_stale
 
 
 def _language(path: str) -> str:

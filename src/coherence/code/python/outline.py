@@ -21,8 +21,8 @@ _WITHOUT_USES = (
 )
 
 
-def outline(document: Document) -> Outline:
-    return _Walk(document).outline()
+def outline(document: Document, shallow: bool) -> Outline:
+    return _Walk(document, shallow).outline()
 
 
 class _Walk(Outliner):

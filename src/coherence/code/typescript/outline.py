@@ -21,8 +21,8 @@ _BLOCKS = ("statement_block", "for_statement", "for_in_statement", "catch_clause
 _EXPORTS = (["exports"], ["module", "exports"])
 
 
-def outline(document: Document) -> Outline:
-    return _Walk(document).outline()
+def outline(document: Document, shallow: bool) -> Outline:
+    return _Walk(document, shallow).outline()
 
 
 def _bare(node: Node | None) -> Node | None:
