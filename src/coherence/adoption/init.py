@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from coherence.adoption.importing import READERS, Drafts, draft_import, write_drafts
 from coherence.adoption.proposals.rules import Proposal, Proposer, Report
-from coherence.adoption.scaffold import Bullet, add_to_spec, scaffold_component
+from coherence.adoption.scaffold import ROOT_INTENT, Bullet, add_to_spec, scaffold_component
 from coherence.adoption.set_up import Change, config_changes, hook_changes
 from coherence.adoption.survey import survey
 from coherence.code.languages import language_of
@@ -29,8 +29,6 @@ from coherence.structure.model import View
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
 from coherence.workspace.registry import top_of
-
-_ROOT_INTENT = "The rules of the whole project."
 
 
 class Written(Struct, frozen=True):
@@ -104,7 +102,7 @@ class Adoption:
         by_folder = {component.folder: component.file for component in specs.components}
         near = [proposal.path.rstrip("/"), *above(proposal.path.rstrip("/"))]
         folder = next((each for each in near if each in by_folder), ".")
-        file = by_folder.get(folder) or scaffold_component(self.root, folder, _ROOT_INTENT)
+        file = by_folder.get(folder) or scaffold_component(self.root, folder, ROOT_INTENT)
         if problem := next((each for each in specs.problems if each.file == file), None):
             raise InputError(f"{quoted(proposal.id)} was not written. Mend this first:\n{problem}")
         taken = {rule.name for rule in specs.invariants}

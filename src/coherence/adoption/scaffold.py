@@ -21,6 +21,7 @@ from coherence.workspace.config import load_config
 from coherence.workspace.git import ignored
 from coherence.workspace.listing import Exclusions, list_files
 
+ROOT_INTENT = "The rules of the whole project."
 _WORDS_IN_A_NAME = 5
 
 
@@ -33,6 +34,9 @@ class Draft(Struct, frozen=True):
     crossing: str | None
     chokepoint: bool
     totality_oracle: bool
+    protects: str = ""
+    door: str = ""
+    entrances: str = ""
 
 
 class Bullet(Struct, frozen=True):
@@ -66,20 +70,24 @@ def draft_invariant(root: Path, folder: str, draft: Draft) -> Bullet:
     config, _ = load_config(root)
     specs = load_specs(root, config, list_files(root, Exclusions(root, config.ignore)))
     component = _component(specs, folder)
+    return Bullet(component.file, invariant_text(specs, folder, draft), _kinds(draft.kinds or ""))
+
+
+def invariant_text(specs: Specs, folder: str, draft: Draft) -> str:
     kinds = _kinds(draft.kinds or "")
     lines = [f"- {_name(draft, specs, folder)}: {squeezed(draft.sentence)}"]
     lines += [f"  {key}: {value}" for key, value in _keys(draft, specs, kinds)]
-    return Bullet(component.file, "".join(f"{line}\n" for line in lines), kinds)
+    return "".join(f"{line}\n" for line in lines)
 
 
-def add_to_spec(root: Path, bullet: Bullet) -> int:
-    """Adds it after the last invariant, and returns its line. Other lines keep their bytes."""
+def add_to_spec(root: Path, bullet: Bullet, section: str = "invariants") -> int:
+    """Adds it at the end of its section, and returns its line. Other lines keep their bytes."""
     content = (root / bullet.file).read_bytes()
     ending = b"\r\n" if b"\r\n" in content else b"\n"
     lines = content.splitlines(keepends=True)
     text = b"\n".join(content.splitlines()).decode("utf-8-sig", errors="replace")
-    end = read_outline(bullet.file, text).section_ends.get("invariants")
-    heading = [] if end else [b"", b"## invariants"]
+    end = read_outline(bullet.file, text).section_ends.get(section)
+    heading = [] if end else [b"", b"## " + section.encode()]
     before, after = lines[:end], lines[end:] if end else []
     if before and not before[-1].endswith((b"\n", b"\r")):
         before[-1] += ending
@@ -124,15 +132,19 @@ def _kinds(text: str) -> list[str]:
 
 
 def _keys(draft: Draft, specs: Specs, kinds: list[str]) -> Iterator[tuple[str, str]]:
-    if draft.chokepoint or not draft.totality_oracle:
-        yield "protects", "<symbol in file, module or package/>"
-        yield "chokepoint", "<the symbols or modules that may use it>"
+    if draft.chokepoint or draft.protects or draft.door or not draft.totality_oracle:
+        yield "protects", squeezed(draft.protects) or "<symbol in file, module or package/>"
+        yield "chokepoint", squeezed(draft.door) or "<the symbols or modules that may use it>"
     if draft.totality_oracle:
         yield "over", "<the whole set that the test covers>"
         yield "via", "<the test's title>"
     yield "because", "<what goes wrong otherwise>"
     if draft.crossing is not None:
         yield "crossing", _crossing(draft.crossing, specs)
+    elif draft.entrances:
+        yield "crossing", "<their trust> -> <the level that it guards>"
+    if draft.entrances:
+        yield "entrances", draft.entrances
     yield "kinds", ", ".join(kinds) or "<a comma list, or none>"
     for shape in shapes_for(kinds):
         yield "checklist", f"{shape.name} declared as <invariant> | dismissed: <reason>"

@@ -54,11 +54,11 @@ class LazyGroup(click.Group):
     table: ClassVar[dict[str, str]] = COMMANDS
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.table)
+        return [*self.commands, *self.table]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.table:
-            return None
+            return self.commands.get(cmd_name)
         module, _, attribute = self.table[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f"coherence.cli.{module}"), attribute)
         return command

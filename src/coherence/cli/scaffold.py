@@ -8,16 +8,25 @@ import click
 
 from coherence.adoption.scaffold import Draft, add_to_spec, draft_invariant, scaffold_component
 from coherence.cli.common import project_root
+from coherence.cli.main import LazyGroup
 from coherence.cli.scaffold_import import import_
 from coherence.model.problems import InputError
 from coherence.model.quoting import quoted
 from coherence.practices.draft import add_to_file, draft_practice
 from coherence.spec.checklist import KINDS, shapes_for
 
+ON_DEMAND = {"entrances": "scaffold_entrances:entrances", "control": "scaffold_control:control"}
 
-@click.group()
+
+class Drafts(LazyGroup):
+    """These two draw the map, which the others should not wait to import."""
+
+    table = ON_DEMAND
+
+
+@click.group(cls=Drafts)
 def scaffold() -> None:
-    """Draft a component's spec, an invariant or a practice."""
+    """Draft a component's spec, an invariant, a practice, entrances or their controls."""
 
 
 scaffold.add_command(import_)
@@ -41,6 +50,9 @@ def component(folder: str, intent: str) -> None:
 @click.option("--chokepoint", is_flag=True, help="Enforce it by a chokepoint (default).")
 @click.option("--totality-oracle", is_flag=True, help="Enforce it by a test over a whole set.")
 @click.option("--crossing", help='The trust levels that it separates, as "from -> to".')
+@click.option("--protects", default="", help="What only the chokepoint may use.")
+@click.option("--door", default="", help="The chokepoint: the symbols or modules that may use it.")
+@click.option("--preview", is_flag=True, help="Show its bypasses and its entrances. Write nothing.")
 @click.option("--write", is_flag=True, help="Add the bullet to the spec instead of printing it.")
 def invariant(
     folder: str,
@@ -50,12 +62,23 @@ def invariant(
     chokepoint: bool,
     totality_oracle: bool,
     crossing: str | None,
+    protects: str,
+    door: str,
+    preview: bool,
     write: bool,
 ) -> None:
     """Draft a bullet for the spec in FOLDER. SENTENCE says what must always hold."""
+    if preview and write:
+        raise click.UsageError("--preview writes nothing. Give it or --write.")
     root = project_root()
-    draft = Draft(sentence, name, kinds, crossing, chokepoint, totality_oracle)
-    bullet = draft_invariant(root, _project_folder(root, folder), draft)
+    draft = Draft(sentence, name, kinds, crossing, chokepoint, totality_oracle, protects, door)
+    folder = _project_folder(root, folder)
+    bullet = draft_invariant(root, folder, draft)
+    if preview:
+        from coherence.cli.scaffold_preview import previewed
+
+        click.echo(bullet.text + "\n".join(previewed(folder, draft)))
+        return
     if write:
         line = add_to_spec(root, bullet)
         click.echo(

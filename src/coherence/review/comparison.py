@@ -13,6 +13,7 @@ from coherence.journal.index import Filter, Index
 from coherence.journal.records import Record
 from coherence.model.weakenings import Weakening
 from coherence.review.changes import compare
+from coherence.review.interfaces import InterfaceChanges, interface_changes
 from coherence.spec.model import Invariant
 from coherence.weakening.comparison import Comparison as Sides
 from coherence.weakening.find import find_weakenings, present_rules
@@ -44,6 +45,10 @@ class Comparison:
     @cached_property
     def weakenings(self) -> list[Weakening]:
         return find_weakenings(self._project, self.base)
+
+    @cached_property
+    def interfaces(self) -> InterfaceChanges:
+        return interface_changes(self._project, self.base.commit)
 
     @cached_property
     def records(self) -> list[Record]:

@@ -10,6 +10,8 @@ from coherence.journal.records import Decision, Retraction, subject
 from coherence.model.quoting import counted, frozen_count, one_line, quoted
 from coherence.review.comparison import Comparison
 from coherence.review.model import NOT_RUN, Item
+from coherence.structure.gaps import GAPS
+from coherence.structure.model import Site
 
 
 def not_run(comparison: Comparison) -> Iterator[Item]:
@@ -85,6 +87,26 @@ def rules_added(comparison: Comparison) -> Iterator[Item]:
             )
 
 
+def new_interfaces(comparison: Comparison) -> Iterator[Item]:
+    return _interfaces(comparison.interfaces.new, "now imports")
+
+
+def removed_interfaces(comparison: Comparison) -> Iterator[Item]:
+    return _interfaces(comparison.interfaces.removed, "no longer imports")
+
+
+def _interfaces(found: dict[tuple[str, str], list[Site]], verb: str) -> Iterator[Item]:
+    for (source, target), sites in found.items():
+        taken = dict.fromkeys(site.symbol or site.target for site in sites)
+        yield Item(
+            message=f"{quoted(source)} {verb} {quoted(target)}",
+            fails=False,
+            file=sites[0].file,
+            line=sites[0].line,
+            notes=(f"{counted(len(sites), 'site')}: {quoted(', '.join(taken), 160)}",),
+        )
+
+
 def decisions(comparison: Comparison) -> Iterator[Item]:
     old = {record.id for record in comparison.base_records}
     retracted = {r.of for r in comparison.records if isinstance(r, Retraction)}
@@ -95,6 +117,9 @@ def decisions(comparison: Comparison) -> Iterator[Item]:
         elif isinstance(record, Decision) and (freeze := BYPASSES.read([record]).get(record.id)):
             uses = counted(freeze.counts.total(), "use")
             message = f"{who} set the baseline of {quoted(freeze.name)} to {uses}"
+            notes = [f"Because: {quoted(record.because, 600)}"]
+        elif isinstance(record, Decision) and (held := GAPS.read([record]).get(record.id)):
+            message = f"{who} accepted {counted(len(held.gaps), 'entrance')} with no traced control"
             notes = [f"Because: {quoted(record.because, 600)}"]
         elif isinstance(record, Decision):
             message = f"{who} chose {quoted(subject(record), 600)}"
@@ -134,5 +159,7 @@ SECTIONS = (
     Row("rulesWeakened", "Rules weakened", rules_weakened, is_alert=True),
     Row("fixedBypasses", "Fixed bypasses", fixed_bypasses),
     Row("rulesAdded", "Rules added", rules_added),
+    Row("newInterfaces", "New interfaces", new_interfaces),
+    Row("removedInterfaces", "Removed interfaces", removed_interfaces),
     Row("decisions", "Decisions", decisions),
 )

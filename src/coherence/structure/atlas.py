@@ -99,7 +99,7 @@ class Atlas:
 
     def suppose(self, invariant: Invariant) -> None:
         """Draws it as if a spec held it, until the specs are read again."""
-        self.specs = replace(self.specs, invariants=(*self.specs.invariants, invariant))
+        self.specs: Specs = replace(self.specs, invariants=(*self.specs.invariants, invariant))
         self._take_in(set())
 
     def refine(self, seconds: float = 0.1, confirm: bool = True) -> bool:

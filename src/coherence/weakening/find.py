@@ -12,6 +12,7 @@ from coherence.model.weakenings import Weakening
 from coherence.weakening import hiding, records
 from coherence.weakening.boundaries import boundary_weakenings
 from coherence.weakening.comparison import Comparison
+from coherence.weakening.gaps import grown_gaps
 from coherence.weakening.hooks import hooks_lost
 from coherence.weakening.invariants import invariant_weakenings, successors
 from coherence.weakening.rules import Rules, rules_at, rules_on_disk
@@ -48,6 +49,7 @@ def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     yield from hiding.excused_as_tests(comparison, kept)
     yield from hiding.hidden_by_git(comparison, kept)
     yield from records.grown_baselines(comparison, pairs, journal)
+    yield from grown_gaps(comparison, journal)
 
 
 def judged(

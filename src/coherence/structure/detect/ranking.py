@@ -54,9 +54,11 @@ def weight(entrance: Detected) -> float:
 def is_check(before: Before) -> bool:
     """Whether its name says that it turns strangers away. A guess, for suggestions only."""
     name = before.symbol.name if before.symbol.file else before.symbol.name.rpartition(".")[2]
+    return before.via != "layout" and names_a_check(name)
+
+
+def names_a_check(name: str) -> bool:
     words = " ".join(_WORD.findall(name)).lower()
-    if before.via == "layout":
-        return False
     return bool(_CHECKS.search(words)) and not _LENIENT.search(words)
 
 
