@@ -38,6 +38,7 @@ bench: typescript
 accuracy: typescript
 	$(BIN)/python -m bench.accuracy $(ARGS)
 	$(BIN)/python -m bench.tach_coverage
+	$(BIN)/python -m bench.imports
 
 tools: typescript $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS)
 

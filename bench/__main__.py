@@ -11,10 +11,13 @@ from bench.journal import journal
 from bench.lexicon import lexicon
 from bench.sandbox import WrongAnswerError, sandbox
 from bench.scenarios import Scenarios
+from bench.structure import first_map, hooks_while_refining
 
 PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
 # Parts that need only one corpus: each one's heading, and what gives its table.
 FEATURES = {
+    "map": ("The map", first_map),
+    "refining": ("Hooks while the map is refined", hooks_while_refining),
     "journal": ("100,000 records", journal),
     "lexicon": ("200 concepts", lexicon),
 }

@@ -40,11 +40,15 @@ def node_modules(*packages: str) -> Path:
 
 
 def python_peer(program: str) -> Path:
+    return python_environment(*PYTHON_PEERS) / "bin" / program
+
+
+def python_environment(*pins: str) -> Path:
     def install(folder: Path) -> None:
         _run(sys.executable, "-m", "venv", folder)
-        _run(folder / "bin/python", "-m", "pip", "install", "-q", *PYTHON_PEERS)
+        _run(folder / "bin/python", "-m", "pip", "install", "-q", *pins)
 
-    return _once(list(PYTHON_PEERS), install) / "bin" / program
+    return _once(list(pins), install)
 
 
 def node_peer(path: str) -> Path:

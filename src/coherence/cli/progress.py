@@ -1,10 +1,13 @@
 """A progress bar for work that turns out to take over a second."""
 
+import os
 import shutil
 import sys
 import time
 from threading import Event, Thread
 from typing import Self
+
+from coherence.workspace.parallel import HOLDS_NO_LOCK
 
 _PATIENCE, _FRAME = 1.0, 0.1  # Seconds.
 _WIDTH, _RUNNER = 24, 4  # Characters.
@@ -21,7 +24,8 @@ class ProgressBar:
         self._state = doing, 0, 0
         self._ended = Event()
         # A thread of its own keeps it moving through a step that reports nothing.
-        self._thread = Thread(target=self._draw, daemon=True) if sys.stderr.isatty() else None
+        drawing = Thread(target=self._draw, name=HOLDS_NO_LOCK, daemon=True)
+        self._thread = drawing if sys.stderr.isatty() else None
 
     def __enter__(self) -> Self:
         if self._thread:
@@ -57,5 +61,4 @@ class ProgressBar:
 
 
 def _write(line: str) -> None:
-    sys.stderr.write(f"\r{line}\x1b[K")
-    sys.stderr.flush()
+    os.write(sys.stderr.fileno(), f"\r{line}\x1b[K".encode())

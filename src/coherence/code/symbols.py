@@ -68,6 +68,10 @@ class Symbols:
             return None
         return self._find(path, tuple(chain.split(".")), line, (path,), set())
 
+    def exported(self, path: str, names: tuple[str, ...]) -> Found | None:
+        """What an importer gets by taking these names from a file."""
+        return self._enter(path, names, (), set())
+
     def taken(self, path: str, chain: str, line: int = 0) -> Taken | None:
         """None unless the chain begins with an imported name."""
         names = chain.split(".")

@@ -25,7 +25,7 @@ OneOrMore = Name | tuple[Name, ...]
 # Read and validated, so that a project's file loads, but nothing acts on them.
 _KEYS_WITHOUT_EFFECT = frozenset(
     {
-        *("lexiconSources", "interfaceBudget"),
+        "lexiconSources",
         *("peers", "plugins", "languages"),
     }
 )
