@@ -7,6 +7,7 @@ from collections.abc import Collection
 from bench import table
 from bench.corpora import CORPORA, Corpus
 from bench.fetch import say
+from bench.init import init
 from bench.journal import journal
 from bench.lexicon import lexicon
 from bench.sandbox import WrongAnswerError, sandbox
@@ -18,6 +19,7 @@ PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenari
 FEATURES = {
     "map": ("The map", first_map),
     "refining": ("Hooks while the map is refined", hooks_while_refining),
+    "init": ("Adoption", init),
     "journal": ("100,000 records", journal),
     "lexicon": ("200 concepts", lexicon),
 }

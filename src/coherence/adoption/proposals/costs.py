@@ -23,7 +23,7 @@ _CALLS = {
         razorpay mollie.* paddle_billing.* chargebee.* recurly.* gocardless_pro.* plaid.*
         @paypal.* @paddle.* @mollie.* @adyen.* @lemonsqueezy.* @polar-sh.sdk.*""",
     CREDENTIALS: """bcrypt.* bcryptjs.* argon2.* passlib.* pwdlib.* jwt.encode jwt.decode
-        jose.* jsonwebtoken.* itsdangerous.* keyring.* keytar.* hvac.* pyotp.* otplib.* nacl.*
+        jose.* jsonwebtoken.* itsdangerous.*er keyring.* keytar.* hvac.* pyotp.* otplib.* nacl.*
         cryptography.fernet.* cryptography.*.ciphers.* cryptography.*.kdf.* cryptography.*private*
         Crypto.Cipher.* Cryptodome.Cipher.* hmac.new hmac.digest hashlib.pbkdf2_hmac hashlib.scrypt
         crypto.createCipheriv crypto.createDecipheriv crypto.createHmac crypto.createSign

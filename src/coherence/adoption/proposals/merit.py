@@ -13,6 +13,7 @@ _WEAKER = 0.6
 _FOCUSED = 50  # Lines. In longer code, one costly call says little about the rest.
 _FEW_METHODS = 15
 _RAW = frozenset({"raw", "unsafe", "unchecked", "direct", "impl", "internal", "do"})
+_SETTING_UP = frozenset({"init", "initialize", "setup", "register", "configure", "main", "start"})
 _FILLERS = frozenset({"get", "set", "to", "for", "of", "from", "async", "handle", "init"})
 
 
@@ -35,6 +36,8 @@ def merit(usage: Usage, thing: Target, stake: Stake, place: Target, users: set[U
     if own.kind == "function" and all(door.kind == "variable" for door in doors):
         return 0  # What it makes is the thing to protect.
     if own.kind == "function" and not stake.is_handle:
+        if _SETTING_UP.intersection(words_of(own.name)[:1]):
+            return 0  # It runs once, so it has one caller.
         if not is_checked and safeguards_in(usage.text_of(thing.path, own)):
             return 0  # It is the door itself.
         if place.path == thing.path and not is_wrapped(own, doors):
@@ -65,7 +68,7 @@ def _passes_on(user: Definition, thing: Definition) -> bool:
     roles = {use.role for use in user.uses if use.chain.rpartition(".")[2] == thing.name}
     if user.kind == "class":
         return any(base.rpartition(".")[2] == thing.name for base in user.bases)
-    is_value = roles == {"value"} and (user.kind == "variable" or thing.kind == "function")
+    is_value = roles == {"value"} and (user.kind == "variable" or thing.kind != "variable")
     return is_value or "decorator" in roles or user.kind == "alias"
 
 

@@ -28,6 +28,7 @@ _MOST_CHECKED = 30
 _MOST_AROUND = 10  # Lines. More is no near miss, however busy the door.
 _MOST_PER_DOOR = 2
 _LOWEST_SCORE = 3.5  # A network call behind a check, with one caller, is above it.
+_LONGEST_LINE = 2000  # That a person writes.
 _ONE_OFF = frozenset({"scripts", "migrations", "vendor", "_vendor", "generated", "dist", "docs"})
 
 
@@ -128,13 +129,12 @@ def _worth_reading(usage: Usage, sources: Collection[str]) -> Iterator[str]:
         return max([len(importers), *(len(usage.importers[door]) for door in doors)])
 
     for path in sorted(sources, key=lambda path: (-reliance(path), path)):
-        is_one_off = is_aside(path) or not _ONE_OFF.isdisjoint(path.split("/"))
+        if not usage.importers[path] or is_aside(path) or not _ONE_OFF.isdisjoint(path.split("/")):
+            continue
         with suppress(OSError):
-            if (
-                usage.importers[path]
-                and not is_one_off
-                and may_cost(path, usage.raw(path).decode())
-            ):
+            raw = usage.raw(path)
+            is_bundle = max(map(len, raw.splitlines()), default=0) > _LONGEST_LINE
+            if not is_bundle and may_cost(path, raw.decode(errors="replace")):
                 yield path
 
 
