@@ -130,10 +130,10 @@ def test_other_texts(worded, path, text, lines):
 
 def test_a_name_that_another_concept_bears_is_not_looked_for(project):
     concepts = [
-        {"name": "order", "definition": "A purchase.", "rejected": ["cart", "Заказ"]},
+        {"name": "order", "definition": "A purchase.", "rejected": ["cart", "Ζώνη"]},
         {"name": "cart", "definition": "What may become an order."},
     ]
-    project.write({"lexicon.json": {"concepts": concepts}, "a.md": "A cart.\nЗаказ\nзаказчик"})
+    project.write({"lexicon.json": {"concepts": concepts}, "a.md": "A cart.\nΖΩΝΗ\nζωνηφόρος"})  # noqa: RUF001
 
     assert [hit.line for hit in finder(project).in_file("a.md")] == [2]
 

@@ -8,6 +8,7 @@ import click
 
 from coherence.cli.common import from_root, json_option, print_json, project_root
 from coherence.cli.main import LazyGroup
+from coherence.cli.progress import ProgressBar
 from coherence.lexicon.baseline import beyond
 from coherence.lexicon.compact import compact
 from coherence.lexicon.finder import Hit
@@ -78,7 +79,8 @@ def chosen_paths(vocabulary: Vocabulary, given: tuple[str, ...]) -> list[str]:
 
 
 def _check(vocabulary: Vocabulary, paths: tuple[str, ...], everything: bool, as_json: bool) -> int:
-    known, scan = vocabulary.lexicon, vocabulary.scan(chosen_paths(vocabulary, paths))
+    with ProgressBar("Reading"):
+        known, scan = vocabulary.lexicon, vocabulary.scan(chosen_paths(vocabulary, paths))
     new = beyond(scan.hits, vocabulary.baselines) if scan.hits else []
     frozen, problems = len(scan.hits) - len(new), [*known.problems, *scan.unread]
     if as_json:

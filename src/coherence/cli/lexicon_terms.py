@@ -16,6 +16,7 @@ from coherence.cli.common import (
     session_option,
 )
 from coherence.cli.lexicon import chosen_paths, paths_argument
+from coherence.cli.progress import ProgressBar
 from coherence.cli.recording import callers_writer, human_option
 from coherence.lexicon import rulings
 from coherence.lexicon.load import require_sound
@@ -36,7 +37,8 @@ limit_option = click.option("--limit", type=click.IntRange(1), default=30, show_
 def coverage(paths: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Rank the terms that recur and have no definition."""
     vocabulary = Vocabulary(project_root())
-    terms = survey(vocabulary, chosen_paths(vocabulary, paths))
+    with ProgressBar("Reading"):
+        terms = survey(vocabulary, chosen_paths(vocabulary, paths))
     if as_json:
         return print_json({"terms": terms[:limit], "total": len(terms)})
     if not terms:
@@ -131,7 +133,7 @@ def ready(terms: str, as_json: bool) -> None:
 @click.command()
 @click.argument("text", required=False)
 @click.option("--model", default=DEFAULT_MODEL, show_default=True, help="A name or a folder.")
-@click.option("--least", type=click.FloatRange(0, 1), default=0.7, show_default=True)
+@click.option("--least", type=click.FloatRange(0, 1), default=0.6, show_default=True)
 @limit_option
 @json_option
 def similar(text: str | None, model: str, least: float, limit: int, as_json: bool) -> None:

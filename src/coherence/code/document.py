@@ -10,7 +10,7 @@ from typing import TypeVar, cast
 
 from ahocorasick_rs import BytesAhoCorasick
 from tree_sitter import Language as Grammar
-from tree_sitter import Node, Parser
+from tree_sitter import Node, Parser, Range
 
 T = TypeVar("T")
 Lineage = list[Node]  # A node, its parent, and so on up to the module.
@@ -54,12 +54,14 @@ class Document:
         grammar: Grammar,
         spellings: dict[bytes, str],
         parsed: bytes = b"",
+        only: Iterable[tuple[int, int]] = (),
     ) -> None:
-        """`parsed` stands in for the text before the grammar, offset for offset."""
+        """`parsed` stands in for the text, offset for offset. `only` are the spans to parse."""
         self.path = path
         self.text = text
         self.grammar = grammar
-        self.root = Parser(grammar).parse(parsed or text).root_node
+        ranges = [Range((0, 0), (0, 0), *span) for span in only]
+        self.root = Parser(grammar, included_ranges=ranges or None).parse(parsed or text).root_node
         self._spellings = spellings  # Unusual spellings, and the names that they stand for.
         self._derived: dict[object, object] = {}
 

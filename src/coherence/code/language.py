@@ -78,6 +78,9 @@ class Language(Protocol):
 
     def parse(self, path: str, text: bytes) -> Document: ...
 
+    def parse_around(self, path: str, text: bytes, offsets: Collection[int]) -> Document:
+        """Enough of the file to tell each place's `role`."""
+
     def mentions(self, document: Document, word: str) -> list[Mention]: ...
 
     def declarations(self, document: Document, word: str) -> list[Declaration]: ...

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct
@@ -23,6 +23,7 @@ _NAME_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-
 _REST_OF_NAME = re.compile(rb"[\w-]*")
 # What leads up to a name in an address, a scoped package or a dotted path such as `httpx.Client`.
 _LEADS_ELSEWHERE = re.compile(rb"(?:://[^\s)>\"']*|@[\w-]+/|[A-Za-z_]\w+(?:\.|::))\Z")
+_LONGEST_IMPORT = 2_000
 _STANDS_FOR_FOLDER = ("__init__", "index", "page", "route")
 
 
@@ -77,14 +78,17 @@ class Finder:
         stem = posixpath.basename(posixpath.dirname(path)) if stem in _STANDS_FOR_FOLDER else stem
         return (Hit(path, 0, s.name, stem, path) for s in self._matcher.spans(plain(_bytes(stem))))
 
-    def _in_code(self, path: str, text: bytes, spans: Iterable[Span]) -> Iterator[Span]:
+    def _in_code(self, path: str, text: bytes, spans: list[Span]) -> Iterator[Span]:
         language = language_of(path)
         assert language
-        document = language.parse(path, text)
+        document = language.parse_around(path, text, [span.start for span in spans])
         for span in spans:
             role = language.role(document, span.start)
             if role.kind == "prose":
-                is_imported = _spelled(text, span) in document.derived(language.imported_names)
+                word = _spelled(text, span)
+                is_imported = _may_import(text, word) and word in document.derived(
+                    language.imported_names
+                )
                 if not is_imported and self._is_said(text, span, is_code=False):
                     yield span
             elif role.kind == "chosen":
@@ -120,6 +124,10 @@ def _spelled(text: bytes, span: Span) -> str:
     rest = _REST_OF_NAME.match(text, span.end, span.end + 80)
     whole = before[len(before.rstrip(_NAME_BYTES)) :] + text[span.start : span.end]
     return " ".join((whole + (rest[0] if rest else b"")).decode(errors="replace").split())
+
+
+def _may_import(text: bytes, word: str) -> bool:
+    return text.find(word.encode(), 0, text.rfind(b"import") + _LONGEST_IMPORT) >= 0
 
 
 def _bytes(name: str) -> bytes:

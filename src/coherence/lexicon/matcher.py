@@ -13,9 +13,10 @@ from coherence.lexicon.words import Words, forms_of, unaccented
 _SEPARATORS = b" \t\r\n_-"
 _ON_ONE_LINE = rb"[ \t_-]*"
 _WRAPPED = rb"(?:[ \t_-]*|-?[ \t]*\r?\n[ \t]*)"
-_BEFORE = re.compile(rb"(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?![A-Z]s\b)")
+_BEFORE = re.compile(
+    rb"(?<![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?![A-Z]s\b)|(?<=\\[nrt])"
+)
 _AFTER = re.compile(rb"(?![A-Za-z])|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=\d)")
-_ESCAPED = re.compile(rb"(?<=\\[nrt])")
 
 
 class Span(NamedTuple):
@@ -61,10 +62,13 @@ class Matcher:
 def _places(text: bytes, lower: bytes, words: Words, wraps: bool) -> Iterator[tuple[int, int]]:
     for match in _pattern(words, wraps).finditer(lower):
         start, end = match.span()
-        begins = _BEFORE.match(text, start) or _ESCAPED.match(text, start)
-        joints = (match.span(group) for group in range(1, len(words)))
-        is_parted = all(a < b or _BEFORE.match(text, a) or _AFTER.match(text, a) for a, b in joints)
-        if begins and _AFTER.match(text, end) and is_parted and _is_whole(text, start, end):
+        if not (_BEFORE.match(text, start) and _AFTER.match(text, end)):
+            continue
+        joints = map(match.span, range(1, len(words)))
+        is_parted = not match.lastindex or all(a < b or _AFTER.match(text, a) for a, b in joints)
+        if is_parted and (
+            text[max(start - 1, 0) : end + 1].isascii() or _is_whole(text, start, end)
+        ):
             yield start, end
 
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+HOLDS_NO_LOCK = "holds no lock"  # The name for a thread that a fork may safely leave behind.
 _BATCH = 200
 _work: Callable[[Any], Any]  # A forked worker inherits it, so it need not be picklable.
 
@@ -15,7 +16,7 @@ _work: Callable[[Any], Any]  # A forked worker inherits it, so it need not be pi
 def spread(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Like `map`. A process with threads cannot fork safely, and does the work itself."""
     workers = min(os.cpu_count() or 1, 8, len(items) // (2 * _BATCH))
-    if workers < 2 or threading.active_count() > 1:
+    if workers < 2 or sum(thread.name != HOLDS_NO_LOCK for thread in threading.enumerate()) > 1:
         yield from map(work, items)
         return
     from concurrent.futures import ProcessPoolExecutor

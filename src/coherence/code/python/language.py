@@ -5,14 +5,14 @@ import posixpath
 import re
 import tokenize
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import tree_sitter_python
 
 from coherence.code.document import Document, grammar
 from coherence.code.language import Setting
 from coherence.code.outline import Outline
-from coherence.code.python import declarations, dynamic, mentions, naming
+from coherence.code.python import declarations, dynamic, excerpt, mentions, naming
 from coherence.code.python.import_reader import PythonImports
 from coherence.code.python.layout import SUPPORT, PythonLayout, module_path
 
@@ -75,6 +75,11 @@ class Python:
 
     def parse(self, path: str, text: bytes) -> Document:
         return Document(path, text, grammar(tree_sitter_python.language), self.spellings(text))
+
+    def parse_around(self, path: str, text: bytes, offsets: Collection[int]) -> Document:
+        python = grammar(tree_sitter_python.language)
+        part = Document(path, text, python, {}, only=excerpt.around(text, offsets))
+        return self.parse(path, text) if part.root.has_error else part
 
     def specifiers(self, text: bytes) -> Iterator[str]:
         for match in _IMPORT.finditer(text):

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import tree_sitter_typescript
 
@@ -90,6 +90,9 @@ class TypeScript:
             else tree_sitter_typescript.language_typescript
         )
         return Document(path, text, grammar(load), self.spellings(text), respelled(text))
+
+    def parse_around(self, path: str, text: bytes, offsets: Collection[int]) -> Document:
+        return self.parse(path, text)
 
     def specifiers(self, text: bytes) -> Iterator[str]:
         found = [found for pattern in _SPECIFIERS for found in pattern.findall(text)]
