@@ -2,11 +2,10 @@
 
 import json
 import os
-import pty
 import subprocess
 
 import pytest
-from support.project import BIN
+from support.project import BIN, at_a_terminal
 from support.wiring import install_hooks, installed_command, system_tools
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -20,14 +19,6 @@ def change_hooks(project, name, change):
 
 def status(project):
     return json.loads(project.cli("hooks", "status", "--host", "claude", "--json").stdout)
-
-
-def at_a_terminal(project, answer, *arguments):
-    keyboard, terminal = pty.openpty()
-    with open(keyboard, "wb", buffering=0) as keys, open(terminal) as stdin:
-        keys.write(answer + b"\n")
-        command = [BIN / "coherence", *arguments]
-        return subprocess.run(command, cwd=project.root, stdin=stdin, capture_output=True)
 
 
 def test_a_nested_projects_hooks_go_to_the_top_and_name_no_local_path(project):

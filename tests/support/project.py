@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import subprocess
 import sys
 from contextlib import suppress
@@ -56,6 +57,14 @@ class Project:
             text=True,
             timeout=120,
         )
+
+
+def at_a_terminal(project, answer, *arguments):
+    keyboard, terminal = pty.openpty()
+    with open(keyboard, "wb", buffering=0) as keys, open(terminal) as stdin:
+        keys.write(answer + b"\n")
+        command = [BIN / "coherence", *arguments]
+        return subprocess.run(command, cwd=project.root, stdin=stdin, capture_output=True)
 
 
 def daemons(home):

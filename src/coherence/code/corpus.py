@@ -95,6 +95,7 @@ class Corpus:
 
     def update(self, paths: Collection[str]) -> Changes:
         changes, events = Changes(), []
+        came_or_went: dict[str, int] = {}
         relayout = False
         self.servers.prune()
         for path in paths:
@@ -108,8 +109,10 @@ class Corpus:
             if kind is not None:
                 events += [(spelling, kind) for spelling in self._tree.spellings(path)]
                 relayout |= kind != CHANGED and self.layout.depends_on(path)
-        if any(kind != CHANGED for _, kind in events):
+                came_or_went |= {} if kind == CHANGED else {path: kind}
+        if came_or_went:
             self._places.clear()
+            events += self._folder_events(came_or_went)
         if relayout:
             self.layout = self.servers.layout = self._read_layout()
             self.graph.layout = self.layout
@@ -119,6 +122,18 @@ class Corpus:
             with suppress(ServerError):  # The next question finds it dead, and starts another.
                 self.servers.files_changed(events)
         return changes
+
+    def _folder_events(self, files: Mapping[str, int]) -> list[tuple[str, int]]:
+        """ty remembers which folders exist, and a file's event does not change its mind."""
+        kinds = {
+            path[:at]: kind
+            for path, kind in files.items()
+            for at, character in enumerate(path)
+            if character == "/"
+        }
+        others = "\n" + "\n".join(self.sources.keys() - files.keys()) if kinds else ""
+        alone = (folder for folder in kinds if f"\n{folder}/" not in others)
+        return [(spelling, kinds[f]) for f in alone for spelling in self._tree.spellings(f)]
 
     def _start_over(self, changes: Changes) -> None:
         self.servers.close()

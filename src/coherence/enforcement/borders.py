@@ -27,7 +27,7 @@ class Borders:
         """Each with what was imported, in the terms of that line."""
         own, innermost = self._homes_of(path)
         other, owner = self._homes_of(found.target)
-        if own and own != other and not self.allows(own, found.target):
+        if own and own != other and not self._allows(own, found.target):
             is_close = other and other not in enclosing(own)
             yield self._dependencies[own], other if other and is_close else found.target
         if owner != innermost and (facade := self._facades.get(owner or "")):
@@ -47,7 +47,7 @@ class Borders:
             self._homes[path] = _first(path, self._dependencies), _first(path, self._all)
         return self._homes[path]
 
-    def allows(self, own: str, target: str) -> bool:
+    def _allows(self, own: str, target: str) -> bool:
         if (own, target) not in self._allowed:
             rule = self._dependencies[own]
             self._allowed[own, target] = self._lists(rule, target) != rule.is_inverted

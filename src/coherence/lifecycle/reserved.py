@@ -12,7 +12,7 @@ from coherence.shell.script import parse
 class Act(NamedTuple):
     words: tuple[str, ...]  # What follows `coherence`.
     what: str  # Follows "Only a person can".
-    unless: tuple[str, ...] = ()  # Options that make it anyone's.
+    unless: tuple[str, ...] = ()  # Options that make it anyone's, when they come first.
 
 
 # A new act is one row. Its command calls `cli.person.confirm`, unless scripts need to run it.
@@ -44,6 +44,7 @@ def refuse(event: Event, context: Context) -> Iterator[Finding]:
 def _act(arguments: tuple[str, ...]) -> Act | None:
     words = tuple(word for word in arguments if word != "--")
     for act in ACTS:
-        if words[: len(act.words)] == act.words and not {*act.unless, "-h", "--help"} & {*words}:
+        head, following = words[: len(act.words)], words[len(act.words) :][:1]
+        if head == act.words and not {*act.unless, "-h", "--help"} & {*following}:
             return act
     return None

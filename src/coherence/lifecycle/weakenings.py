@@ -12,8 +12,10 @@ from coherence.lifecycle.context import Context
 from coherence.model.events import Event, Shell, Write
 from coherence.model.findings import Finding, Force
 from coherence.model.weakenings import Weakening
+from coherence.shell.model import Command
 from coherence.shell.naming import brings_from_git
 from coherence.shell.script import parse
+from coherence.weakening.records import JOURNAL
 from coherence.weakening.watch import Call, Watch
 from coherence.workspace.root import RECORDS_FOLDER
 
@@ -88,12 +90,19 @@ def call_of(event: Event, root: Path) -> Call:
     if isinstance(action, Shell):
         line = action.command
         script = cache(lambda: parse(line, os.path.realpath(event.cwd)))
-        return Call(
-            lambda path: script().names(os.path.normpath(root / path)),
-            ("git" in line or "gh" in line) and any(map(brings_from_git, script().commands)),
-            RECORDS_FOLDER in line + event.cwd,
-        )
+        brings = ("git" in line or "gh" in line) and any(map(brings_from_git, script().commands))
+        freezes = "baseline" in line and not brings and any(map(_freezes, script().commands))
+
+        def names(path: str) -> bool:
+            is_frozen = freezes and path.startswith(f"{JOURNAL}/")
+            return is_frozen or script().names(os.path.normpath(root / path))
+
+        return Call(names, brings, RECORDS_FOLDER in line + event.cwd)
     return Call(lambda path: False, False, False)
+
+
+def _freezes(command: Command) -> bool:
+    return command.program == "coherence" and command.argv[1:2] == ("baseline",)
 
 
 def _next(weakenings: Sequence[Weakening]) -> str:

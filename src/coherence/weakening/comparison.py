@@ -14,7 +14,8 @@ from coherence.enforcement.project import Project
 from coherence.spec.model import Thing
 from coherence.weakening.rules import Rules
 from coherence.workspace.base import Commit, at_commit
-from coherence.workspace.registry import is_within
+from coherence.workspace.registry import is_within, top_of
+from coherence.workspace.root import CONFIG_NAME
 
 
 class Comparison:
@@ -29,6 +30,12 @@ class Comparison:
     @cached_property
     def old_files(self) -> frozenset[str]:
         return self.commit.files if self.commit else frozenset()
+
+    @cached_property
+    def configs(self) -> tuple[str, str]:
+        """The project's own, and the one at the top of the repository."""
+        depth = len(self.project.root.relative_to(top_of(self.project.root)).parts)
+        return CONFIG_NAME, "../" * depth + CONFIG_NAME
 
     def old_text(self, path: str) -> bytes:
         return (self.commit and path in self.old_files and self.commit.read(path)) or b""

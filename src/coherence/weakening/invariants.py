@@ -9,7 +9,6 @@ from coherence.spec.model import Invariant
 from coherence.weakening.chokepoints import Loss, chokepoint_losses, meaning, spelled
 from coherence.weakening.comparison import Comparison
 from coherence.weakening.oracles import oracle_losses
-from coherence.workspace.root import CONFIG_NAME
 
 
 def successors(comparison: Comparison) -> dict[Invariant, Invariant | None]:
@@ -22,7 +21,15 @@ def successors(comparison: Comparison) -> dict[Invariant, Invariant | None]:
         def distance(new: Invariant) -> tuple[int, int]:
             return len(list(_losses(comparison, old, new))), -len(_traits(old) & _traits(new))
 
-        return min((n for n in fresh if _traits(old) & _traits(n)), key=distance, default=None)
+        def is_rewritten(new: Invariant) -> bool:
+            """Every word of it may have changed, as long as it asks the same of the code."""
+            if not (old.chokepoint and new.chokepoint):
+                return False
+            is_real = comparison.locate(new.chokepoint.protects, new.component)
+            return bool(is_real) and not any(_losses(comparison, old, new))
+
+        alike = [new for new in fresh if _traits(old) & _traits(new)]
+        return min(alike or filter(is_rewritten, fresh), key=distance, default=None)
 
     enforced = (invariant for invariant in comparison.before.invariants if invariant.forms)
     return {old: present.get(old.address) or renamed(old) for old in enforced}
@@ -35,7 +42,7 @@ def invariant_weakenings(
         if old.boundary:  # Compared with all the others, since each is a border of theirs.
             continue
         asked = old.chokepoint and meaning(old.chokepoint), old.via
-        removed = Loss("removed", "was removed", asked, None, (CONFIG_NAME,))
+        removed = Loss("removed", "was removed", asked, None, comparison.configs)
         for loss in _losses(comparison, old, new) if new else [removed]:
             is_default = new and new.chokepoint and new.chokepoint.origin_by == "config"
             yield Weakening(
@@ -45,7 +52,7 @@ def invariant_weakenings(
                 line=new.line if new else 1,
                 sentence=f"The invariant {quoted(old.name)} {loss.what}.",
                 subject=old.address,
-                causes=(old.file, *loss.causes, *[CONFIG_NAME] * bool(is_default)),
+                causes=(old.file, *loss.causes, *comparison.configs * bool(is_default)),
             )
 
 

@@ -13,7 +13,6 @@ from coherence.workspace.config import Config, Features, Level, config_problem, 
 from coherence.workspace.git import ignored
 from coherence.workspace.listing import Exclusions
 from coherence.workspace.registry import is_within, tidy, top_of
-from coherence.workspace.root import CONFIG_NAME
 
 LEVELS: tuple[Level, ...] = get_args(Level)  # Lowest first.
 
@@ -47,16 +46,15 @@ def setting_weakenings(comparison: Comparison) -> Iterator[Weakening]:
 def in_config(
     comparison: Comparison, kind: str, key: tuple[str, ...], sentence: str, *meaning: object
 ) -> Weakening:
-    root = comparison.project.root
-    at_top = "../" * len(root.relative_to(top_of(root)).parts) + CONFIG_NAME
+    root, (own, at_top) = comparison.project.root, comparison.configs
     return Weakening(
         id=weakening_id(kind, key, *meaning),
         kind=kind,
-        file=CONFIG_NAME if (root / CONFIG_NAME).exists() else at_top,
+        file=own if (root / own).exists() else at_top,
         line=config_problem(root, key, "", "").line,
         sentence=sentence,
         subject=".".join(key),
-        causes=(CONFIG_NAME, at_top),
+        causes=comparison.configs,
     )
 
 
