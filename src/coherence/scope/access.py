@@ -46,9 +46,8 @@ class Access:
     def is_from_here(self, method: str, headers: Mapping[str, str]) -> bool:
         """The Host keeps out a name rebound to this machine, and the Origin another site."""
         host, origin = headers.get("host", "").lower(), headers.get("origin")
-        return host in self._hosts and (
-            origin == f"http://{host}" or (not origin and method == "GET")
-        )
+        is_same_site = origin == f"http://{host}" or (origin is None and method == "GET")
+        return host in self._hosts and is_same_site
 
     def _link(self, token: str) -> str:
         return f"http://127.0.0.1:{self._port}/{token}/"

@@ -33,8 +33,9 @@ class Keeper:
     def __init__(self, root: Path) -> None:
         self.news = News()
         self.listeners: set[Callable[[], object]] = set()  # Called on the keeper's thread.
-        self._jobs: SimpleQueue[tuple[Callable[[Sources], Any], Future[Any]] | None] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Callable[[Sources], Any], Future[Any]]] = SimpleQueue()
         self._next_look = 0.0
+        self._is_blind = self._is_closed = False  # Blind: the last look failed.
         self._sources = Sources(root, watch=True, report=lambda now: self._tell(progress=now))
         self._thread = Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -45,22 +46,22 @@ class Keeper:
         return future
 
     def close(self) -> None:
-        self._jobs.put(None)
+        self._is_closed = True
         self._thread.join(10)
 
     def _serve(self) -> None:
         wait = _PAUSE
-        while True:
+        while not self._is_closed:
             try:
                 job = self._jobs.get(timeout=wait)
             except Empty:
-                is_busy = bool(self.listeners) and self._attend()
-                wait = 0 if is_busy else _PAUSE
-                continue
-            if job is None:
-                return self._sources.close()
-            self._answer(*job)
-            wait = _GRACE
+                job = None
+            if job:
+                self._answer(*job)
+                wait = _GRACE
+            else:
+                wait = 0 if self.listeners and self._attend() else _PAUSE
+        self._sources.close()
 
     def _answer(self, job: Callable[[Sources], object], future: Future[Any]) -> None:
         if future.set_running_or_notify_cancel():
@@ -77,7 +78,7 @@ class Keeper:
         try:
             if time.monotonic() >= self._next_look and self._look():
                 return False
-            if self.news.fault or not self._sources.has_work:
+            if self._is_blind or not self._sources.has_work:
                 self._tell(progress=Progress(""))
                 return False
             if self._sources.work():
@@ -91,7 +92,9 @@ class Keeper:
 
     def _look(self) -> bool:
         started = time.monotonic()
-        has_changed = self._sources.refresh() or bool(self.news.fault)
+        was_blind, self._is_blind = self._is_blind, True
+        has_changed = self._sources.refresh() or was_blind
+        self._is_blind = False
         spent = time.monotonic() - started
         self._next_look = started + max(_PAUSE, 0 if has_changed else spent / _LOOKING_SHARE)
         if has_changed:

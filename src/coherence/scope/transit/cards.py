@@ -1,16 +1,19 @@
 """What a component's card lists, and so how tall it is. `map.css` has the same measures."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from math import ceil
 from typing import get_args
 
 from msgspec import Struct
 
 from coherence.journal.runs import Place
+from coherence.spec.status import BROKEN
 from coherence.structure.model import Map, Standing
 
-WIDTH, SLIM = 176, 30
-_WIDE = 236  # With rules to name.
+SLIM = 30
+_NARROWEST, _WIDEST, _WITH_RULES = 124, 220, 216
+_LETTER, _PADDING = 8, 26
 _HEAD, _ROW, _FOOT = 46, 22, 6
 _NAMED, _BYPASSES = 4, 3
 _CHIPS_IN_A_ROW, _MOST_CHIPS = 5, 14
@@ -18,6 +21,7 @@ _CHIPS_IN_A_ROW, _MOST_CHIPS = 5, 14
 
 class Row(Struct, frozen=True, omit_defaults=True):
     identifier: str | None = None
+    rule: str | None = None  # A broken one that is stated here, and has no identifier here.
     crossing: str | None = None
     bypass: Place | None = None
     more: int = 0  # Bypasses that are not listed.
@@ -25,6 +29,8 @@ class Row(Struct, frozen=True, omit_defaults=True):
 
 class Card(Struct, kw_only=True):
     folder: str
+    above: str  # The folder that it is in, unless most are in that one.
+    name: str
     rows: tuple[Row, ...]
     chips: tuple[str, ...]  # The identifiers that have no row.
     hidden: int  # Those that have no chip either.
@@ -35,7 +41,14 @@ class Card(Struct, kw_only=True):
     height: float
 
 
-def card_of(found: Map, folder: str) -> Card:
+def usual_parent(folders: Collection[str]) -> str:
+    counts = Counter(folder.rpartition("/")[0] for folder in folders).most_common(1)
+    return next((parent for parent, count in counts if count > max(2, len(folders) / 2)), "")
+
+
+def card_of(found: Map, folder: str, usual: str) -> Card:
+    parent, _, name = ("top folder" if folder == "." else folder).rpartition("/")
+    above = "" if parent in ("", usual) else f"{parent.rpartition('/')[2]}/"
     crossings = {each.identifier: f"{each.entering} → {each.reached}" for each in found.crossings}
     own = [each for each in found.identifiers if each.component == folder]
     own.sort(key=lambda each: (each.standing != "broken", each.label not in crossings))
@@ -45,16 +58,24 @@ def card_of(found: Map, folder: str) -> Card:
         rows += [Row(identifier=each.label)]
         rows += [Row(crossing=crossings[each.label])] if each.label in crossings else []
         rows += _bypasses(found, each.invariant) if each.standing == "broken" else ()
+    stated = next(each.invariants for each in found.components if each.folder == folder)
+    homes = {each.invariant: each.component for each in found.identifiers}
+    broken = (each.address for each in found.invariants if each.outcome == BROKEN)
+    for address in [a for a in broken if a in stated and homes.get(a) != folder][:_NAMED]:
+        rows += [Row(rule=address), *(() if address in homes else _bypasses(found, address))]
     rest = [each.label for each in own[_NAMED:]]
     chips, hidden = tuple(rest[:_MOST_CHIPS]), len(rest[_MOST_CHIPS:])
     count = len(rows) + ceil((len(chips) + bool(hidden)) / _CHIPS_IN_A_ROW)
+    wanted = _PADDING + _LETTER * len(above + name)
     return Card(
         folder=folder,
+        above=above,
+        name=name,
         rows=tuple(rows),
         chips=chips,
         hidden=hidden,
-        width=_WIDE if own else WIDTH,
-        height=_HEAD + count * _ROW + _FOOT * bool(own),
+        width=max(_WITH_RULES if rows else _NARROWEST, min(_WIDEST, wanted)),
+        height=_HEAD + count * _ROW + _FOOT * bool(rows),
     )
 
 

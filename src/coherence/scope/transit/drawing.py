@@ -1,20 +1,21 @@
 """The transit map as coordinates. Start here."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from coherence.scope.transit.cards import SLIM, WIDTH, Card, card_of
+from coherence.model.quoting import counted
+from coherence.scope.transit.cards import SLIM, Card, card_of, usual_parent
 from coherence.scope.transit.columns import ranks_of, spurs_of, stations_of
-from coherence.scope.transit.layout import Box, Link, Point, lay_out
+from coherence.scope.transit.layout import INSET, Box, Link, Point, lay_out
 from coherence.scope.transit.lines import Leg, Line, lines_of
-from coherence.structure.model import Map
+from coherence.structure.model import Component, Map
 
-_GATE = 232, 52
+_GATE = 256, 48
 _STRAND = 5  # From one line to the next beside it.
-_GAP, _SECTION = 8, 44
-_NARROWEST = 560
+_GAP, _SECTION, _LABEL = 8, 46, 28
+_NARROWEST = 720
 
 
 class Gate(Struct):
@@ -38,6 +39,7 @@ class Label(Struct):
     text: str
     x: float
     y: float
+    width: float
 
 
 class Drawing(Struct):
@@ -51,25 +53,29 @@ class Drawing(Struct):
 
 
 def draw(found: Map) -> Drawing:
-    drawing = _network(found, lines_of(found))
-    placed = {card.folder for card in drawing.cards}
-    rest = [each for each in found.components if each.folder not in placed]
+    lines = lines_of(found)
+    stations = stations_of(found, lines)
+    usual = usual_parent([*stations, *found.core] or [each.folder for each in found.components])
+    cards = {each.folder: card_of(found, each.folder, usual) for each in found.components}
+    drawing = _network(found, lines, stations, [cards[folder] for folder in stations])
+    rest = [each for each in found.components if each.folder not in stations]
     rest.sort(key=lambda each: (not each.invariants, each.folder))
-    if rest:
-        drawing.width = max(drawing.width, _NARROWEST, (len(rest) * WIDTH * SLIM * 2) ** 0.5)
-    others = "Other components" if placed else "Components"
+    if shelf_area := sum(cards[each.folder].width * SLIM for each in rest):
+        drawing.width = max(drawing.width, _NARROWEST, (2 * shelf_area) ** 0.5)
+    others = "Other components" if stations else "Components"
     sections = (
         ("rail", "Core dependencies: called from nearly everywhere", [e for e in rest if e.core]),
         ("shelved", f"{others}: select one for its lines", [e for e in rest if not e.core]),
     )
     for role, heading, components in sections:
         if components:
-            _append(drawing, role, heading, [card_of(found, each.folder) for each in components])
+            _append(drawing, role, heading, [cards[each.folder] for each in components])
     return drawing
 
 
-def _network(found: Map, lines: Sequence[Line]) -> Drawing:
-    stations = stations_of(found, lines)
+def _network(
+    found: Map, lines: Sequence[Line], stations: Mapping[str, Component], cards: list[Card]
+) -> Drawing:
     legs: dict[Leg, list[str]] = {}
     for line in lines:
         for leg in line.legs:
@@ -85,8 +91,9 @@ def _network(found: Map, lines: Sequence[Line]) -> Drawing:
     for (source, target), ids in legs.items():
         tracks.append(Track(source, target, ids, ()))
         links.append(Link(index[source], index[target], len(ids) * _STRAND or 1, 1 + len(ids)))
-    cards = [card_of(found, folder) for folder in stations]
     _make_room(cards, links, len(lines))
+    for card in cards:
+        card.width = max(each.width for each in cards if ranks[each.folder] == ranks[card.folder])
     boxes = [Box(0, *_GATE) for _ in lines]
     boxes += [Box(ranks[card.folder] + bool(lines), card.width, card.height) for card in cards]
     corners, paths, size = lay_out(tuple(boxes), tuple(links))
@@ -95,13 +102,16 @@ def _network(found: Map, lines: Sequence[Line]) -> Drawing:
     for track, path in zip(tracks, paths, strict=True):
         track.points = path
     gates = [Gate(line, *corner) for line, corner in zip(lines, corners, strict=False)]
-    labels = [Label("Entrances", gates[0].x, -26)] if gates else []
-    for column in sorted({each.column for each in stations.values()}) if gates else ():
-        left = min(card.x for card in cards if stations[card.folder].column == column)
-        if any(each.reached for each in stations.values() if each.column == column):
-            steps = "1 step in" if column == 1 else f"{column} steps in"
-            labels.append(Label(steps if column else "Handled in", left, -26))
-    return Drawing(gates, cards, tracks, labels, *size)
+    labels = [Label("Entrances", 0, -_LABEL, _GATE[0]), *_headings(stations, cards)]
+    return Drawing(gates, cards, tracks, labels if gates else [], *size)
+
+
+def _headings(stations: Mapping[str, Component], cards: Sequence[Card]) -> Iterator[Label]:
+    for column in sorted({each.column for each in stations.values() if each.reached}):
+        own = [card for card in cards if stations[card.folder].column == column]
+        left, right = min(card.x for card in own), max(card.x + card.width for card in own)
+        text = f"{counted(column, 'step')} further in" if column else "Handled in"
+        yield Label(text, left, -_LABEL, right - left)
 
 
 def _make_room(cards: Sequence[Card], links: Sequence[Link], first: int) -> None:
@@ -111,17 +121,17 @@ def _make_room(cards: Sequence[Card], links: Sequence[Link], first: int) -> None
         arriving[link.target] += round(link.thickness) + _STRAND
         leaving[link.source] += round(link.thickness) + _STRAND
     for number, card in enumerate(cards, first):
-        card.height = max(card.height, max(arriving[number], leaving[number]) + 2 * _GAP)
+        card.height = max(card.height, max(arriving[number], leaving[number]) + 2 * INSET + _GAP)
 
 
 def _append(drawing: Drawing, role: str, heading: str, cards: Sequence[Card]) -> None:
     """Below all that is drawn, in rows. A rail has a row to itself."""
     x, y = 0.0, drawing.height + _SECTION * bool(drawing.cards)
-    drawing.labels.append(Label(heading, 0, y - 26))
+    drawing.labels.append(Label(heading, 0, y - _LABEL, drawing.width))
     for card in cards:
         card.role, card.height = role, card.height if card.rows else SLIM
         if role == "rail":
-            card.width = max(card.width, _GATE[0])
+            card.width = max(each.width for each in cards)
         if x and (role == "rail" or x + card.width > drawing.width):
             x, y = 0, drawing.height + _GAP
         card.x, card.y = x, y

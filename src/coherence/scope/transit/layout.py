@@ -8,14 +8,20 @@ import graphlay
 
 Point = tuple[float, float]
 
+INSET = 8  # The engine is given boxes this much lower at each end, to keep paths off the corners.
+_GAP = 9 + 2 * INSET
 _OPTIONS = {
     "spacing": {
-        **{"layer_gap": 44, "node_gap": 12, "isolated_gap": 12},
-        **{"dummy_gap": 10, "port_gap": 6, "port_stroke_clear": 4, "stub": 14},
+        "layer_gap": 56,
+        "node_gap": _GAP,
+        "isolated_gap": _GAP,
+        "dummy_gap": 14 + INSET,
+        "port_gap": 6,
+        "port_stroke_clear": 4,
+        "stub": 14,
     },
     "routing": {"port_sides": "facing_only", "lane_gap": 5},
     "coords": {"branch_bands": False, "branch_style": "free"},
-    "effort": "fast",
 }
 
 
@@ -47,18 +53,18 @@ def lay_out(boxes: tuple[Box, ...], links: tuple[Link, ...]) -> Placed:
         return Placed((), (), (0, 0))
     graph = graphlay.Graph()
     for box in boxes:
-        graph.node(width=box.width, height=box.height, rank={"fixed": box.rank})
+        graph.node(width=box.width, height=box.height - 2 * INSET, rank={"fixed": box.rank})
     for link in links:
         graph.edge(link.source, link.target, weight=link.weight, thickness=link.thickness)
     found = graphlay.layout(graph, options=_OPTIONS)
 
     def moved(point: dict[str, float], left: float = 0, up: float = 0) -> Point:
         x, y = (point[axis] - found.bounds["min"][axis] for axis in "xy")
-        return round(x - left, 1), round(y - up, 1)
+        return round(x - left, 1), round(y - up + INSET, 1)
 
     nodes = zip(found.nodes, boxes, strict=True)
     return Placed(
         [moved(node["center"], box.width / 2, box.height / 2) for node, box in nodes],
         [[moved(point) for point in edge["points"]] for edge in found.edges],
-        moved(found.bounds["max"]),
+        moved(found.bounds["max"], up=-INSET),
     )

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 
 const MARGIN = { side: 22, top: 44, bottom: 20 };
-const READABLE = 0.62; // It opens no smaller than this for the sake of the map's height.
+const READABLE = 0.8; // It opens no smaller than this for the sake of the map's height.
 const [SMALLEST, LARGEST] = [0.1, 2.5];
 const STEPS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 

@@ -54,7 +54,9 @@ function results(scene) {
 function component(scene, folder) {
   const it = scene.components.get(folder);
   if (!it) return null;
-  const rules = it.invariants.map((address) => scene.rules.get(address)).filter(Boolean);
+  const drawn = scene.map.identifiers.filter((each) => each.component === folder);
+  const addresses = new Set([...it.invariants, ...drawn.map((each) => each.invariant)]);
+  const rules = [...addresses].map((address) => scene.rules.get(address));
   const rank = (each) => (WORST_FIRST.includes(each.outcome) ? WORST_FIRST.indexOf(each.outcome) : 2);
   const entrances = scene.map.entrances.filter((each) => each.component === folder);
   const about = [counted(it.files, "file"), it.owners.length && `owned by ${it.owners.join(", ")}`];
@@ -69,9 +71,9 @@ function component(scene, folder) {
       ruleRow(scene, each),
       each === first && each.remedy && h("li.remedy", facts({ Why: each.because, Fix: evidence(each).Fix })),
     ]),
-    section("Entrances", entrances, entranceRow, 4),
     section("Callers", callers(scene, folder), (each) => interfaceRow(each, folderName(each.from))),
     section("Callees", callees(scene, folder), (each) => interfaceRow(each, folderName(each.to))),
+    section("Entrances", entrances, entranceRow, 3),
   ];
 }
 

@@ -5,11 +5,11 @@ import { counted, warning } from "../pieces.js";
 import { select } from "./selection.js";
 
 const LOOKS = { verified: "solid", broken: "red" };
-const SIGNS = { broken: "✕", "not run": "?" };
+const SIGNS = { broken: "!" };
 
 export function chip({ label, standing }) {
   return h("span.chip", { class: LOOKS[standing] ?? "hatched", title: standing },
-    h("b", SIGNS[standing], label));
+    h("b", label, SIGNS[standing]));
 }
 
 export function bullet({ number, colour }) {

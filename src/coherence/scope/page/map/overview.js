@@ -29,25 +29,26 @@ function entering({ entrances, trustLevels }) {
   const count = (key, value) => entrances.filter((each) => each[key] === value).length;
   const kinds = [...new Set(entrances.map((each) => each.kind))];
   const levels = new Set([...entrances.map((e) => e.trust), ...trustLevels.map((t) => t.name)]);
-  const level = (name) => row(select({ trust: name }), name === "unknown" ? "Trust unknown" : name,
-    counted(count("trust", name), "entrance"));
+  const meaning = (name) => trustLevels.find((each) => each.name === name)?.meaning ?? "trust is not declared";
+  const level = (name) => row(select({ trust: name }),
+    [h("strong", name), " ", h("span.quiet", meaning(name))], count("trust", name) || "");
   const none = "No entrance was detected. Declare them under `## entrances` in a spec.";
   kinds.sort((a, b) => count("kind", b) - count("kind", a));
+  const ofKind = (kind) => counted(count("kind", kind), kind === "declared" ? "declared entrance" : kind);
   return h("section", h("h3", "Where work enters"),
-    h("p", kinds.length ? kinds.map((kind) => `${count("kind", kind)} ${kind}`).join(" · ") : prose(none)),
+    h("p", kinds.length ? kinds.map(ofKind).join(", ") : prose(none)),
     h("ul.rows", [...levels].map(level)));
 }
 
 function unguarded({ entrances, components, identifiers }) {
   const gaps = entrances.filter((each) => each.gap).length;
-  const bare = components.filter((each) => !each.invariants.length).sort((a, b) => b.files - a.files);
+  const bare = components.filter((each) => each.standing === "none").sort((a, b) => b.files - a.files);
   const component = (each) =>
     row(select({ component: each.folder }), folderName(each.folder), counted(each.files, "file"));
   const hint = "`coherence init` proposes rules from the code as it stands.";
   return [
     gaps > 0 && h("section", h("h3", "Unguarded"),
-      h("p", h("a", { href: select({ gaps: "all" }) },
-        warning(`${gaps} of ${counted(entrances.length, "entrance")}: no traced control`))),
+      h("ul.rows", row(select({ gaps: "all" }), "Entrances with no traced control", warning(gaps))),
       h("p.quiet", GAP_MEANING)),
     section("Components with no rule", bare, component, 4),
     !identifiers.length && h("section", h("h3", "Next"), h("p", prose(hint))),

@@ -1,6 +1,8 @@
 // The geometry of tracks and arrows.
 
 const RADIUS = 11;
+const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
+const SAMPLES = 20;
 const TUCK = 8; // A track runs on beneath a card, so that it meets a rounded corner too.
 
 /** A right-angled path, moved sideways by `offset`, with its corners rounded. */
@@ -26,23 +28,46 @@ export function arrival(points) {
   return `M${x},${y}l${-7 * dx},-3.5v7z`;
 }
 
-/** A curve between two boxes. `shift` keeps apart the two that join a pair both ways. */
-export function curve(from, to, shift) {
-  const middle = (box) => box.y + box.height / 2 + shift;
-  if (to.role === "rail" && from.x > to.x + to.width) {
-    const x = from.x + from.width / 2;
-    return `M${x},${from.y + from.height}V${to.y + to.height / 2 - 4}`;
+/**
+ * The shortest curve between two boxes that passes beneath the fewest of `others`.
+ * `shift` keeps apart the two that join a pair both ways.
+ */
+export function curve(from, to, shift, others) {
+  if (to.role === "rail" && from.x > to.x + to.width && from.y < to.y) {
+    return `M${from.x + from.width / 2},${from.y + from.height}V${railLevel(to) - 4}`;
   }
-  const [y1, y2] = [middle(from), middle(to)];
-  const isOnward = to.x >= from.x + from.width + 20;
-  const isBack = to.x + to.width + 20 <= from.x;
-  if (isOnward || isBack) {
-    const [x1, x2] = isOnward ? [from.x + from.width, to.x] : [from.x, to.x + to.width];
-    return `M${x1},${y1}C${(x1 + x2) / 2},${y1} ${(x1 + x2) / 2},${y2} ${x2},${y2}`;
+  const candidates = SIDES.flatMap((leaving) => SIDES.map((arriving) => {
+    const [start, end] = [port(from, leaving, shift), port(to, arriving, shift)];
+    const reach = Math.min(140, 20 + distance(start, end) / 3);
+    const points = [start, along(start, leaving, reach), along(end, arriving, reach), end];
+    return { points, cost: costOf(points, others) };
+  }));
+  const [start, ...rest] = candidates.reduce((a, b) => (b.cost < a.cost ? b : a)).points;
+  return `M${start}C${rest.join(" ")}`;
+}
+
+export function railLevel({ y }) {
+  return y + 15;
+}
+
+function port({ x, y, width, height }, [dx, dy], shift) {
+  return [
+    x + (width * (1 + dx)) / 2 + (dy ? 3 * shift : 0),
+    y + (height * (1 + dy)) / 2 + (dx ? shift : 0),
+  ];
+}
+
+function costOf(points, boxes) {
+  let [cost, last] = [0, points[0]];
+  for (let step = 1; step <= SAMPLES; step++) {
+    const [t, u] = [step / SAMPLES, 1 - step / SAMPLES];
+    const weights = [u ** 3, 3 * u * u * t, 3 * u * t * t, t ** 3];
+    const [x, y] = [0, 1].map((axis) => points.reduce((sum, p, i) => sum + p[axis] * weights[i], 0));
+    const holds = (box) => x > box.x && x < box.x + box.width && y > box.y && y < box.y + box.height;
+    cost += distance(last, [x, y]) * (step < SAMPLES && boxes.some(holds) ? 8 : 1);
+    last = [x, y];
   }
-  const [x1, x2] = [from.x + from.width, to.x + to.width];
-  const bulge = Math.max(x1, x2) + Math.min(70, 26 + Math.abs(y2 - y1) / 8);
-  return `M${x1},${y1}C${bulge},${y1} ${bulge},${y2} ${x2},${y2}`;
+  return cost;
 }
 
 function distance([x1, y1], [x2, y2]) {

@@ -9,10 +9,13 @@ export function indexed(data) {
 
 function index({ map, drawing, invariants }) {
   const by = (key, items) => new Map(items.map((each) => [each[key], each]));
-  const lines = drawing.gates.map((gate) => gate.line);
+  drawing.gates.sort((a, b) => a.y - b.y);
+  const lines = drawing.gates.map((gate, index) => Object.assign(gate.line, { number: index + 1 }));
   const rules = by("address", invariants);
-  const bypasses = (component) =>
-    component.invariants.reduce((sum, id) => sum + (rules.get(id)?.bypasses.length ?? 0), 0);
+  const marks = by("invariant", map.identifiers);
+  const listedAt = ({ folder, invariants: stated }) => invariants.filter(({ address }) =>
+    (marks.has(address) ? marks.get(address).component === folder : stated.includes(address)));
+  const bypasses = (component) => listedAt(component).flatMap((each) => each.bypasses).length;
   const broken = map.components.filter((each) => each.standing === "broken");
   return {
     map,
@@ -21,12 +24,24 @@ function index({ map, drawing, invariants }) {
     components: by("folder", map.components),
     entrances: by("id", map.entrances),
     identifiers: by("label", map.identifiers),
-    marks: by("invariant", map.identifiers),
+    marks,
     cards: by("folder", drawing.cards),
     lines: by("id", lines),
     lineOf: new Map(lines.flatMap((line) => line.entrances.map((id) => [id, line]))),
+    breaches: breaches(map, rules),
     worst: broken.sort((a, b) => bypasses(b) - bypasses(a))[0]?.folder,
   };
+}
+
+/** Each bypass that is made from another component than the one that holds its rule. */
+function breaches({ components, identifiers }, rules) {
+  const deepestFirst = components.map((each) => each.folder).sort((a, b) => b.length - a.length);
+  const holder = (file) => deepestFirst.find((folder) => file.startsWith(`${folder}/`)) ?? ".";
+  return identifiers.flatMap(({ label, invariant, component }) => {
+    const from = new Set(rules.get(invariant).bypasses.map(({ file }) => holder(file)));
+    from.delete(component);
+    return [...from].map((folder) => ({ from: folder, to: component, label, kind: "breach" }));
+  });
 }
 
 export function callers({ map }, folder) {
@@ -39,12 +54,4 @@ export function callees({ map }, folder) {
 
 export function heaviestFirst(a, b) {
   return b.sites - a.sites;
-}
-
-/** A folder's last part, and what comes before it. */
-export function nameOf(component) {
-  const { folder, title, spec } = component;
-  if (folder === ".") return { name: spec ? title : "top folder", above: "" };
-  const cut = folder.lastIndexOf("/") + 1;
-  return { name: folder.slice(cut), above: folder.slice(0, cut) };
 }

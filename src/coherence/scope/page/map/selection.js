@@ -38,11 +38,13 @@ function component(scene, folder, lit) {
   if (!scene.components.has(folder)) return false;
   lit.selected = `card ${folder}`;
   lit.cards.add(folder);
+  const isJoined = ({ from, to }) =>
+    scene.drawing.tracks.some((t) => t.source === from && t.target === to && t.lines.length);
   for (const [kind, end, all] of [["in", "from", callers], ["out", "to", callees]]) {
     all(scene, folder).forEach((each, index) => {
       lit.cards.add(each[end]);
       lit.tags.set(each[end], [...(lit.tags.get(each[end]) ?? []), { kind, sites: each.sites }]);
-      if (index < MOST_ARROWS) lit.arrows.push({ ...each, kind });
+      if (index < MOST_ARROWS && !isJoined(each)) lit.arrows.push({ ...each, kind });
     });
   }
   const passing = [...scene.lines.values()].filter((each) => stopsOf(each).includes(folder));

@@ -3,7 +3,7 @@
 import { actionForm } from "../actions.js";
 import { ask } from "../data.js";
 import { h } from "../dom.js";
-import { counted, prose, recordLink, site, time } from "../pieces.js";
+import { counted, prose, recordLink, site, some, time } from "../pieces.js";
 
 export function render() {
   const { data, error } = ask("pinned");
@@ -15,8 +15,8 @@ export function render() {
   ].filter(Boolean);
   return counts.length > 0 && h("details.pinned", { open: true },
     h("summary", h("strong", "Needs you"), ` ${counts.join(", ")}`),
-    h("ul", escalations.map(escalation), weakenings.map(weakening),
-      obstacle ? h("li", h("p", prose(obstacle))) : null));
+    obstacle ? h("p", prose(obstacle)) : null,
+    some("ul", [...escalations.map(escalation), ...weakenings.map(weakening)], (item) => item, 2));
 }
 
 function escalation({ id, what, because, agent, at }) {

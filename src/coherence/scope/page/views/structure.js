@@ -8,7 +8,7 @@ import { legend } from "../map/legend.js";
 import { indexed } from "../map/scene.js";
 import { firstMatch } from "../map/search.js";
 import { folding, isAnySelected, lighting, select } from "../map/selection.js";
-import { empty, searchBox } from "../pieces.js";
+import { counted, empty, searchBox, warning } from "../pieces.js";
 import { go } from "../place.js";
 
 let isFirst = true;
@@ -28,11 +28,14 @@ export function render(data) {
     const href = event.key === "Enter" && firstMatch(scene);
     if (href) go(href);
   };
+  const gaps = scene.map.entrances.filter((each) => each.gap).length;
   const tool = (sign, title, onclick) => h("button.tool", { title, "aria-label": title, onclick }, sign);
   return [
     h("section.stage", { "aria-label": "Map" },
       h("div.toolbar",
         searchBox("Find a component, entrance or rule", { onkeydown }),
+        gaps > 0 && h("a.gaps", { href: select({ gaps: "all" }) }, warning(
+          `${gaps} of ${counted(scene.map.entrances.length, "entrance")}: no traced control`)),
         h("div.zoom", tool("−", "Zoom out", () => camera.zoom(0.8)),
           tool("+", "Zoom in", () => camera.zoom(1.25)), tool("Fit", "Fit", camera.fit))),
       camera.viewport(scene.drawing, canvas(scene, lighting(scene))),
