@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import Counter, defaultdict
 from contextlib import closing
 from pathlib import Path
 
@@ -20,8 +19,7 @@ import grimp, json
 graph = grimp.build_graph("django", cache_dir=None)
 print(json.dumps({m: sorted(graph.find_modules_directly_imported_by(m)) for m in graph.modules}))
 """
-UNEXPLAINED = "Unexplained"
-Edge = tuple[str, str]  # From one file to another.
+Edge = tuple[str, str]
 
 
 def main() -> None:
@@ -30,58 +28,28 @@ def main() -> None:
         os.environ["XDG_CACHE_HOME"] = cache
         with closing(Atlas(root)) as atlas:
             owners = atlas.components().owners
-            interfaces = {
-                (i.source, i.target) for i in atlas.map().interfaces if i.kind == "import"
-            }
-            sites = (site for pair in interfaces for site in atlas.sites(*pair))
-            drawn = {(site.file, site.target) for site in sites if site.file.endswith(".py")}
+            drawn = {(i.source, i.target) for i in atlas.map().interfaces if i.kind == "import"}
+            sites = {(site.file, site.target) for pair in drawn for site in atlas.sites(*pair)}
             files = [path for path in atlas.tree.followed if path.endswith(".py")]
-            ours = {
-                (path, found.target) for path in files for found in atlas.graph.imports_of(path)
-            }
-    theirs, seen = _grimp(root, files)
-    classes: dict[str, list[Edge]] = defaultdict(list, {"Both": sorted(ours & theirs)})
-    for edge in sorted(ours ^ theirs):
-        classes[_explain(edge, edge in ours, seen)].append(edge)
-    rows = [(name, f"{len(edges):,}") for name, edges in classes.items()]
-    print(table.markdown(("Imports from one file of another", "Count"), rows))
-    for name, edges in classes.items():
-        for source, target in edges if name != "Both" else ():
-            print(f"{name}: {source} -> {target}")
-
-    across = {(a, b) for a, b in ours if a in owners and b in owners and owners[a] != owners[b]}
-    expected = {(owners[a], owners[b]) for a, b in theirs if a in owners and b in owners}
-    expected = {(source, target) for source, target in expected if source != target}
-    tally = Counter(
-        "Both"
-        if pair in interfaces & expected
-        else "Map only"
-        if pair in interfaces
-        else "grimp only"
-        for pair in interfaces | expected
-    )
-    print(f"\n{table.markdown(('Interfaces', 'Count'), sorted(tally.items()))}")
-    for source, target in sorted(interfaces ^ expected):
-        print(f"Differs: {source} -> {target}")
-    if UNEXPLAINED in classes or drawn != across:
-        sys.exit(f"Some differences are unexplained. Not drawn as read: {sorted(drawn ^ across)}")
+            ours = {(path, i.target) for path in files for i in atlas.graph.imports_of(path)}
+    theirs = _grimp(root, files)
+    across = {(a, b) for a, b in theirs if a in owners and b in owners and owners[a] != owners[b]}
+    compared = {
+        "One file imports another": (ours, theirs),
+        "… at a site of an interface": ({s for s in sites if s[0].endswith(".py")}, across),
+        "Interfaces": (drawn, {(owners[a], owners[b]) for a, b in across}),
+    }
+    rows = [(what, len(a & b), len(a - b), len(b - a)) for what, (a, b) in compared.items()]
+    print(table.markdown(("", "Both", "Coherence only", "grimp only"), rows))
+    if differences := sorted({edge for a, b in compared.values() for edge in a ^ b}):
+        sys.exit("\n".join(f"Differs: {source} -> {target}" for source, target in differences))
 
 
-def _grimp(root: Path, files: list[str]) -> tuple[set[Edge], set[str]]:
-    """Its edges, and the files that it read."""
+def _grimp(root: Path, files: list[str]) -> set[Edge]:
     python = fetch.python_environment(GRIMP) / "bin/python"
-    graph = json.loads(subprocess.check_output([python, "-c", _SCRIPT], cwd=root))
+    graph = json.loads(subprocess.check_output([python, "-B", "-c", _SCRIPT], cwd=root))
     paths = {module_path(path).replace("/", "."): path for path in files}
-    edges = {(paths.get(m, m), paths.get(to, to)) for m, targets in graph.items() for to in targets}
-    return edges, {paths.get(module, module) for module in graph}
-
-
-def _explain(edge: Edge, is_ours: bool, seen: set[str]) -> str:
-    if is_ours and not seen.issuperset(edge):
-        return "Coherence only: a file that grimp does not read"
-    if is_ours and edge[0] == edge[1]:
-        return "Coherence only: a module imports from itself"
-    return UNEXPLAINED
+    return {(paths[module], paths[to]) for module, targets in graph.items() for to in targets}
 
 
 if __name__ == "__main__":

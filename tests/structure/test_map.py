@@ -1,6 +1,10 @@
-import pytest
-from support.maps import drawn, folders, interfaces
+from contextlib import closing
 
+import psutil
+import pytest
+from support.maps import drawn, folders, interfaces, refined
+
+from coherence.structure.atlas import Atlas
 from coherence.structure.model import View
 
 SPEC = "# Part\n\nA part.\n"
@@ -82,6 +86,28 @@ def test_without_a_server_lines_stay_provisional_and_say_why(project, home):
     assert interfaces(found)["ui", "db"] == (1, False)
     assert interfaces(found)[API, SERVICE] == (3, True)
     assert "TypeScript server is not installed" in found.notes[0]
+
+
+def test_a_file_whose_name_is_not_utf8_costs_only_itself(project):
+    found = drawn(project.write({**LAYERS, f"{API}/caf\udce9.py": "import app.store.table\n"}))
+
+    assert interfaces(found)[API, STORE] == (1, True)
+    assert found.notes == (f"1 file could not be read: {API}/caf .py.",)
+
+
+def test_a_server_that_dies_costs_only_the_files_that_it_was_asked_about(project):
+    files = {f"app/m{n}.py": "import db.rows\n" for n in range(4)}
+    with closing(Atlas(project.write({**files, "db/rows.py": ""}).root)) as atlas:
+        others = set(psutil.Process().children())
+        atlas.refresh()
+        atlas.refine(0)
+        (server,) = set(psutil.Process().children()) - others
+        server.kill()
+        atlas.refine(0)
+        refined(atlas)
+
+        assert [site.resolved for site in atlas.sites("app", "db")] == [True, False, True, True]
+        assert "app/m1.py stay provisional" in atlas.map().notes[0]
 
 
 def test_a_folder_opens_and_folds(project):

@@ -1,5 +1,8 @@
+import json
+
 import pytest
 from support.maps import drawn, entrances
+from support.oracles import cli
 
 GAP = "no traced control"
 SPEC = """
@@ -113,6 +116,31 @@ def test_a_script_in_another_language_has_a_gap_and_no_route(project):
     web = declared(project, "", handler="api/run.sh")
 
     assert (web.route, web.gap) == ((".", "api"), GAP)
+
+
+def test_a_test_controls_the_entrances_that_it_names_once_it_is_shown_to_catch_a_break(project):
+    oracle = "- refused: Strangers are refused.\n  over: all\n  via: test_refused\n"
+    oracle += "  crossing: visitor -> staff\n  entrances: web\n\n## entrances\n"
+    entrance = "- {0}: A request.\n  handler: {0} in web.py\n  trust: visitor\n"
+    spec = (
+        SPEC[: SPEC.index("- one door")] + oracle + entrance.format("web") + entrance.format("rpc")
+    )
+    files = {
+        "App.spec.md": spec,
+        "web.py": "def web(): return 401\ndef rpc(): ...\n",
+        "test_web.py": "from web import web\ndef test_refused():\n    assert web() == 401\n",
+    }
+
+    def gaps():
+        found = json.loads(cli(project, "query", "spine", "--json").stdout)["entrances"]
+        return {e["name"]: ([c["kind"] for c in e["controls"]], e["gap"]) for e in found}
+
+    assert cli(project.write(files).commit(), "run").returncode == 0
+    assert gaps() == {"web": (["totality"], GAP), "rpc": ([], GAP)}
+    project.write({"web.py": files["web.py"].replace("401", "200")})
+    assert cli(project, "refute", "refused", "--broke", "let them in").returncode == 0
+    assert cli(project.write(files), "run").returncode == 0
+    assert gaps() == {"web": (["totality"], None), "rpc": ([], GAP)}
 
 
 FASTAPI = {

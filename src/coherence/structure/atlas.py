@@ -49,6 +49,7 @@ class Atlas:
         self.root, self._watch = root, watch
         self._report = report or (lambda _: None)
         self._live_config = LiveConfig(root)
+        self.specs: Specs
         self._is_read: bool
         self._views: dict[View, Components]
         self._open()
@@ -99,7 +100,7 @@ class Atlas:
 
     def suppose(self, invariant: Invariant) -> None:
         """Draws it as if a spec held it, until the specs are read again."""
-        self.specs: Specs = replace(self.specs, invariants=(*self.specs.invariants, invariant))
+        self.specs = replace(self.specs, invariants=(*self.specs.invariants, invariant))
         self._take_in(set())
 
     def refine(self, seconds: float = 0.1, confirm: bool = True) -> bool:
@@ -143,7 +144,7 @@ class Atlas:
             self.tree.watch()
         self.graph = ModuleGraph(self.tree, config.projects, persistent=True)
         self.symbols = Symbols(self.graph)
-        self.specs: Specs = Specs((), ())
+        self.specs = Specs((), ())
         self.detection = Detection()
         self._code = Codebase(self.tree, config.python_environment, config.projects)
         self._detector = Detector(self.graph, config.test_folders)
@@ -173,7 +174,8 @@ class Atlas:
         else:
             self.detection = remembered(self._detector, self.tree, self.config.test_folders)
         finder = Finder(self._code, self.config)
-        found = openings(self.specs, self.detection.entrances, finder, self.symbols)
+        detected = tuple(each for each in self.detection.entrances if _is_text(each.file))
+        found = openings(self.specs, detected, finder, self.symbols)
         rules = rules_of(self.specs, finder)
         self._reaches.take_in(list(found), list(rules), self.detection.fetches)
         self._on_routes, self._is_read = [], True
@@ -194,7 +196,7 @@ class Atlas:
         self._files = (self._files - code) | {
             path
             for path in code & self._present
-            if language_of(path) and not is_test_code(path, test_folders)
+            if language_of(path) and _is_text(path) and not is_test_code(path, test_folders)
         }
         paths = sorted(reread & self._files)
         for done, path in enumerate(paths):
@@ -231,7 +233,11 @@ class Atlas:
     def _notes(self) -> Iterator[str]:
         for cause in self._references.failures.values():
             yield f"Some interfaces stay provisional. {one_line(cause)}"
-        unreadable = sorted({*self._references.unreadable, *self.detection.unreadable})
+        if refused := self._references.refused:
+            files, cause = one_line(", ".join(sorted(refused))), one_line(min(refused.values()))
+            yield f"The sites in {files} stay provisional. {cause}"
+        misnamed = (p for p in self.tree.followed if not _is_text(p) and language_of(p))
+        unreadable = sorted({*self._references.unreadable, *self.detection.unreadable, *misnamed})
         if unreadable:
             count = counted(len(unreadable), "file")
             yield f"{count} could not be read: {one_line(', '.join(unreadable))}."
@@ -242,3 +248,8 @@ class Atlas:
             elif declared and declared.guard and reach and not reach.meetings:
                 guard = quoted(declared.guard.text)
                 yield f"Nothing shows that {quoted(declared.name)} passes its guard {guard}."
+
+
+def _is_text(path: str) -> bool:
+    """A name that is not UTF-8 can go neither to a server nor into JSON."""
+    return path.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in path)

@@ -1,7 +1,7 @@
 """What each file takes from the others: by its imports at first, then as a server confirms it."""
 
 import time
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable
 
 from msgspec import Struct
@@ -11,10 +11,13 @@ from coherence.code.codebase import Codebase, is_code
 from coherence.code.confirming import Confirmation, Inquiry, Taking, takings_of
 from coherence.code.file_cache import FileCache, digest
 from coherence.code.languages import language_of
+from coherence.code.lsp import ServerError
 from coherence.code.symbols import Symbols
 from coherence.model.problems import UnavailableError
+from coherence.workspace.root import CONFIG_NAME
 
 _IN_FLIGHT = 400  # Questions.
+_FORGIVEN = 3  # Deaths of a server, before its language is given up until the next edit.
 
 
 class _Reading(Struct, frozen=True, gc=False, array_like=True):
@@ -37,6 +40,8 @@ class References:
         self.waiting: dict[str, None] = {}  # For a server, in order.
         self.unreadable: dict[str, str] = {}  # Path -> why.
         self.failures: dict[str, str] = {}  # Language -> why its server gave no answer.
+        self.refused: dict[str, str] = {}  # Path -> how the server died while it was asked about.
+        self._deaths: Counter[str] = Counter()
 
     def takings(self, path: str) -> tuple[Taking, ...]:
         return (self._confirmed.get(path) or self._read[path]).takings
@@ -71,16 +76,18 @@ class References:
         self._confirmed.drop(path)
         self._readings.drop(path)
         self._recalled.discard(path)
-        for known in (self._read, self.waiting, self.unreadable):
+        for known in (self._read, self.waiting, self.unreadable, self.refused):
             known.pop(path, None)
 
     def changed_while_away(self) -> list[str]:
         mark = self._confirmed.mark
-        return list(filter(is_code, self._tree.changed_since(mark))) if mark else []
+        changed = self._tree.changed_since(mark) if mark else ()
+        return [path for path in changed if is_code(path) or path == CONFIG_NAME]
 
     def doubt(self, changed: Collection[str]) -> set[str]:
         """Has whatever may depend on these asked again, keeping its answers until then."""
         self.failures.clear()
+        self._deaths.clear()
         is_steered = any(not language_of(path) for path in changed)
         affected = set(self._read) if is_steered else self.importers(changed)
         for path in affected:
@@ -102,6 +109,7 @@ class References:
             nonlocal path
             path = asked[0].path
             self._confirmed.put(path, asked.popleft().finish())
+            self.refused.pop(path, None)
             done.add(path)
 
         try:
@@ -110,6 +118,8 @@ class References:
                     asked.append(inquiry)
                 else:
                     done.add(path)
+                while asked and self._deaths:  # One at a time shows which is to blame.
+                    finish()
                 while len(asked) > 1 and sum(each.size for each in asked) > _IN_FLIGHT:
                     finish()
                 if time.monotonic() > deadline:
@@ -117,8 +127,13 @@ class References:
             while asked:
                 finish()
         except (UnavailableError, OSError) as error:
-            self.failures[_language(path)] = str(error)
             self._code.close()  # The others' answers would never be collected.
+            self._deaths[language := _language(path)] += 1
+            if not isinstance(error, ServerError) or self._deaths[language] > _FORGIVEN:
+                self.failures[language] = str(error)
+            elif not asked:  # One odd file may have killed it, which should not cost the others.
+                self.refused[path] = str(error)
+                done.add(path)
         for each in done:
             del self.waiting[each]
         return done
