@@ -91,28 +91,28 @@ class Closures:
         listed = Edit(test.file, "invariants", f"  entrances: {self._names(new)}\n", test.name)
         return [*self._declared(new), listed] if new else []
 
-    def ruled(self, cluster: Cluster, door: str | None = None) -> list[Edit]:
+    def ruled(self, cluster: Cluster, door: str = "", protects: str = "") -> list[Edit]:
         """A new invariant: a chokepoint at the project's own helper, and otherwise a test."""
-        gaps, helper = cluster.entrances, cluster.helper
-        door = door or (cluster.door if helper and helper.file else "")
-        folder, file = self._drafter.home_of(
-            helper.file if helper and helper.file else gaps[0].file
-        )
-        if door:
-            name = f"only through {door.partition(' in ')[0]}"
-            draft = Draft(
-                "<what a caller must show first>", name, None, None, True, False, door=door
-            )
-            return [Edit(file, "invariants", invariant_text(self._specs, folder, draft))]
-        subject = helper.name.rpartition(".")[2] if helper else gaps[0].name
+        gaps, helper = cluster.entrances, cluster.helper or Symbol("", "")
+        door = door or (cluster.door if helper.file else "")
+        folder, file = self._drafter.home_of(helper.file or gaps[0].file)
+        subject = door.partition(" in ")[0] or helper.name.rpartition(".")[2] or gaps[0].name
+        name = f"only through {subject}" if door else f"{subject} holds"
+        if any((each.component, each.name) == (folder, name) for each in self._specs.invariants):
+            raise InputError(f"{file} already has the rule {quoted(name)}. Finish that one.")
         draft = Draft(
-            "<what each of these entrances refuses>",
-            f"{subject} holds",
-            *(None, None, False, True),
-            entrances=self._names(gaps),
+            sentence="<what a caller must show first>",
+            name=name,
+            kinds=None,
+            crossing=None,
+            chokepoint=bool(door),
+            totality_oracle=not door,
+            protects=protects if door else "",
+            door=door,
+            entrances="" if door else self._names(gaps),
         )
         rule = Edit(file, "invariants", invariant_text(self._specs, folder, draft))
-        return [*self._declared(gaps), rule]
+        return [rule] if door else [*self._declared(gaps), rule]
 
     def _test_for(self, gaps: Sequence[Entrance], given: str | None) -> Invariant:
         trusts = {gap.trust for gap in gaps}

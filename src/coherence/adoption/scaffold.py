@@ -133,8 +133,11 @@ def _kinds(text: str) -> list[str]:
 
 def _keys(draft: Draft, specs: Specs, kinds: list[str]) -> Iterator[tuple[str, str]]:
     if draft.chokepoint or draft.protects or draft.door or not draft.totality_oracle:
-        yield "protects", squeezed(draft.protects) or "<symbol in file, module or package/>"
-        yield "chokepoint", squeezed(draft.door) or "<the symbols or modules that may use it>"
+        given = [squeezed(draft.protects), squeezed(draft.door)]
+        # One of the two alone would be a problem in the spec, so it waits as a placeholder.
+        protects, door = (text if all(given) else text and f"<probably {text}>" for text in given)
+        yield "protects", protects or "<symbol in file, module or package/>"
+        yield "chokepoint", door or "<the symbols or modules that may use it>"
     if draft.totality_oracle:
         yield "over", "<the whole set that the test covers>"
         yield "via", "<the test's title>"

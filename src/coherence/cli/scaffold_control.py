@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -36,6 +37,16 @@ _CLUSTERS, _NAMES, _LONE = 8, 4, 15  # Shown unless the whole is asked for.
 _BECAUSE = "These entrances are older than the baseline, and are yet to be looked at."
 
 
+class Wish(NamedTuple):
+    """How to close the gaps. Each is empty unless it was given."""
+
+    form: str
+    guard: str
+    invariant: str
+    protects: str
+    reason: str
+
+
 @click.command()
 @click.argument("names", metavar="[ENTRANCE]...", nargs=-1)
 @click.option("--all", "every", is_flag=True, help="Every gap beyond the baseline.")
@@ -49,6 +60,7 @@ _BECAUSE = "These entrances are older than the baseline, and are yet to be looke
 )
 @click.option("--guard", help="The chokepoint, as `symbol` or `symbol in file`.")
 @click.option("--invariant", help="For --as name: the rule whose test covers it.")
+@click.option("--protects", help="For --as invariant: what only the chokepoint may use.")
 @click.option("--reason", help="Why it needs no control, or why the baseline is taken.")
 @click.option("--write", is_flag=True, help="Change the specs instead of printing the lines.")
 @click.option("--baseline", is_flag=True, help="Accept today's gaps. A baseline only shrinks.")
@@ -65,6 +77,7 @@ def control(
     form: str | None,
     guard: str | None,
     invariant: str | None,
+    protects: str | None,
     reason: str | None,
     write: bool,
     baseline: bool,
@@ -77,19 +90,19 @@ def control(
 
     Without --as, exits 1 if a gap is beyond the baseline.
     """
-    reason = (reason or "").strip()
     form = form or ("guard" if guard else "name" if invariant else None)
+    wish = Wish(*((text or "").strip() for text in (form, guard, invariant, protects, reason)))
     if baseline and (names or component or form or write):
         raise click.UsageError("--baseline covers the whole project, and takes only --reason.")
     if not baseline:
-        _check_usage(bool(names), every or bool(component), form, guard, reason, write)
+        _check_usage(bool(names), every or bool(component), wish, write)
     with surveyed((), (), confirm, seconds) as (atlas, _, drawn):
         if not baseline:
             gaps, accepted = _chosen(atlas.root, drawn, names, component, whole)
             found = list(clusters(atlas, gaps))
     if baseline:
-        sys.exit(_take_baseline(atlas, drawn, reason or _BECAUSE, as_json, caller))
-    edits = _edits(Closures(atlas), found, form, guard, invariant, reason) if form and gaps else []
+        sys.exit(_take_baseline(atlas, drawn, wish.reason or _BECAUSE, as_json, caller))
+    edits = _edits(Closures(atlas), found, wish) if form and gaps else []
     if write and edits:
         apply(atlas.root, edits)
     if as_json:
@@ -102,15 +115,15 @@ def control(
     sys.exit(int(not form and any(gap.id not in accepted for gap in gaps)))
 
 
-def _check_usage(
-    is_named: bool, is_wide: bool, form: str | None, guard: str | None, reason: str, write: bool
-) -> None:
+def _check_usage(is_named: bool, is_wide: bool, wish: Wish, write: bool) -> None:
+    form = wish.form
     faults = (
         (is_named == is_wide, "Name entrances, or give --all or --component, or --baseline."),
         (write and not form, "Say with --as what to write."),
-        (form == "guard" and not (guard or "").strip(), "--as guard needs --guard."),
-        (form == "none" and not reason, "--as none needs a --reason."),
-        (form != "none" and bool(reason), "--reason goes with --as none or --baseline."),
+        (form == "guard" and not wish.guard, "--as guard needs --guard."),
+        (form == "none" and not wish.reason, "--as none needs a --reason."),
+        (form != "none" and bool(wish.reason), "--reason goes with --as none or --baseline."),
+        (form != "invariant" and bool(wish.protects), "--protects goes with --as invariant."),
         (form in ("none", "name") and not is_named, f"--as {form} needs each entrance named."),
     )
     if fault := next((message for is_wrong, message in faults if is_wrong), None):
@@ -149,25 +162,19 @@ def _find(drawn: Map, name: str) -> Entrance:
     raise InputError(f"No entrance is named {quoted(name)}. {fix}")
 
 
-def _edits(
-    closures: Closures,
-    found: list[Cluster],
-    form: str,
-    guard: str | None,
-    invariant: str | None,
-    reason: str,
-) -> list[Edit]:
+def _edits(closures: Closures, found: list[Cluster], wish: Wish) -> list[Edit]:
     gaps = [gap for cluster in found for gap in cluster.entrances]
-    if form == "none":
-        return closures.waived(gaps, reason)
-    if form == "name":
-        return closures.named(gaps, invariant)
-    if form == "guard":
-        return closures.guarded(gaps, guard or "")
-    if guard:
-        return closures.ruled(Cluster(gaps), guard)
-    ruled = [each for each in found if each.helper] or [each for each in found if not each.rule]
-    return list(dict.fromkeys(edit for cluster in ruled for edit in closures.ruled(cluster)))
+    if wish.form == "none":
+        return closures.waived(gaps, wish.reason)
+    if wish.form == "name":
+        return closures.named(gaps, wish.invariant)
+    if wish.form == "guard":
+        return closures.guarded(gaps, wish.guard)
+    if wish.guard:
+        return closures.ruled(Cluster(gaps), wish.guard, wish.protects)
+    # One rule at a time, for the most gaps: each takes a person's thought.
+    largest = next((cluster for cluster in found if not cluster.rule), None)
+    return closures.ruled(largest, "", wish.protects) if largest else []
 
 
 def _names(cluster: Cluster) -> list[str]:
@@ -217,7 +224,10 @@ def _shared(cluster: Cluster, whole: bool) -> Iterator[str]:
     elif cluster.helper and cluster.helper.file:
         what, step = quoted(cluster.door), "--as invariant drafts a chokepoint there."
     else:
-        what, step = f"a library's {quoted(cluster.door)}", "--as invariant drafts a test's rule."
+        what, step = (
+            f"a library's {quoted(cluster.door)}",
+            "--as invariant drafts a rule for a test.",
+        )
     yield f"\n{count} {'passes' if count == 1 else 'pass'} {what}:"
     yield f"  {listed(_names(cluster), _NAMES, whole)}"
     yield f"  {step}"

@@ -38,6 +38,7 @@ def present_rules(project: Project) -> Rules:
 
 def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     """All but rewritten records, which cost a call to git."""
+    yield from grown_gaps(comparison, journal)  # It needs no invariant to exist.
     if not comparison.before.is_adopted:
         return
     pairs = successors(comparison)
@@ -49,7 +50,6 @@ def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     yield from hiding.excused_as_tests(comparison, kept)
     yield from hiding.hidden_by_git(comparison, kept)
     yield from records.grown_baselines(comparison, pairs, journal)
-    yield from grown_gaps(comparison, journal)
 
 
 def judged(

@@ -30,16 +30,22 @@ class Detector:
         if files.refresh() or self._detection is None:
             self._detection = None
             program = Program(self._graph, files.outline, _LIBRARIES)
-            entrances = arranged(self._entrances(program))
+            too_deep: set[str] = set()
+            entrances = arranged(self._entrances(program, too_deep))
             is_served = any(entrance.kind == "route" for entrance in entrances)
             asking = files.spelling("typescript", fetches.MARKS if is_served else ())
             found = tuple(fetches.find_fetches(Survey(program, files, asking), entrances))
-            self._detection = Detection(entrances, found, tuple(sorted(files.unreadable)))
+            self._detection = Detection(
+                entrances, found, tuple(sorted(files.unreadable | too_deep))
+            )
         return self._detection
 
-    def _entrances(self, program: Program) -> Iterator[Detected]:
+    def _entrances(self, program: Program, too_deep: set[str]) -> Iterator[Detected]:
         files = self._files
         for each in FRAMEWORKS:
             if not each.libraries or files.spelling(each.language, each.signs):
                 picked = files.spelling(each.language, each.marks) if each.marks else []
-                yield from each.detect(Survey(program, files, picked))
+                try:
+                    yield from each.detect(Survey(program, files, picked))
+                except RecursionError:  # Generated code, nested hundreds deep.
+                    too_deep.update(picked)

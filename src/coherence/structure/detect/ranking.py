@@ -18,7 +18,7 @@ _READING = ("GET", "HEAD", "OPTIONS")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 # Matched against the words of a name.
 _CHECKS = re.compile(
-    r"\b(?:auth(?:enticated?|ori[sz]ed?|n|z)?|\w*jwt|bearer|oauth|permissions?|superuser|protect(?:ed)?"
+    r"\b(?:auth(?:enticated?|ori[sz]ed?|n|z)?|\w*jwt|bearer|permissions?|superuser|protect(?:ed)?"
     r"|(?:login|staff|member|admin|role|token|key|user|session) required|(?:logged|signed) in"
     r"|(?:current|active|admin|with) (?:\w+ )?user|passes test|is admin|api key"
     r"|(?:requires?|verify|ensure|check|validate) (?:\w+ )?"
@@ -26,7 +26,7 @@ _CHECKS = re.compile(
 )
 _LENIENT = re.compile(
     r"\b(?:optional\w*|csrf|try|maybe|not|no|skip|exempt|limit\w*"
-    r"|allow any|read only|or none|form)\b"
+    r"|allow any|read only|or none|form|soft|set|remove|clear|provider)\b"
 )
 
 

@@ -68,6 +68,8 @@ class Routers:
         plain = [call for call in survey.calls() if call.arguments]
         for _ in range(_MOST_HANDOVERS):
             for call in plain:
+                if isinstance(call.receiver, o.Call):
+                    self.of(call.receiver)  # Link by link, so that no chain is followed in one go.
                 self._hand_over(call)
             self._known = {value: router for value, router in self._known.items() if router}
 

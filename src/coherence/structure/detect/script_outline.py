@@ -23,6 +23,7 @@ def outline_script(document: Document) -> o.Module:
 class _Reader:
     def __init__(self, document: Document) -> None:
         self._document = document
+        self._links: dict[int, o.Expression] = {}
         self.module = o.Module(document.path, end_line=document.line_of(len(document.text) - 1))
         self._body(document.root, self.module)
 
@@ -84,7 +85,7 @@ class _Reader:
         if kind == "member_expression":
             return o.Member(self._field(node, "object", scope), self._spelled(node, "property"))
         if kind in ("call_expression", "new_expression"):
-            return self._call(node, scope)
+            return self._chain(node, scope)
         if kind in ("string_fragment", "escape_sequence"):
             return o.Text(self._document.source(node).removeprefix("\\"))
         if kind in ("string", "template_string"):
@@ -199,6 +200,18 @@ class _Reader:
         if node.type == "spread_element" and parts(node):
             return self._read(parts(node)[0], scope)
         return o.Items([self._read(node, scope)])
+
+    def _chain(self, node: Node, scope: o.Scope) -> o.Expression:
+        """From the inside out, since `app.get(a).get(b)...` may nest deeper than a stack allows."""
+        links: list[Node] = []
+        link: Node | None = node
+        while link and link.id not in self._links and (not links or link.type == "call_expression"):
+            links.append(link)
+            called = link.child_by_field_name("function")
+            link = called.child_by_field_name("object") if called else None
+        for each in reversed(links):
+            self._links[each.id] = self._call(each, scope)
+        return self._links[node.id]
 
     def _call(self, node: Node, scope: o.Scope) -> o.Expression:
         called = node.child_by_field_name("function") or node.child_by_field_name("constructor")

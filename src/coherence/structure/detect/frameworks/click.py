@@ -119,12 +119,20 @@ def _started(routers: Routers, target: o.Expression) -> Router | None:
 def _own_name(routers: Routers, root: Router) -> str:
     """For a program that no script installs: its declared name, else its module's."""
     if _framework(routers.program, root) == "flask":
-        return "flask"
+        return _flask_name(routers.program, root.made)
     assert root.origin is not None
     file = root.origin.file if isinstance(root.origin, o.Function) else root.origin.scope.file
     stem = posixpath.basename(module_path(file).removesuffix("/__main__"))
     declared = _declared_name(routers, root)
     return stem if declared in ("", "cli", "main") else declared
+
+
+def _flask_name(program: Program, made: o.Expression | None) -> str:
+    """A blueprint's commands stand under its name, unless it gives `cli_group`."""
+    if not isinstance(made, o.Call) or program.library_name(made.callee, ("flask",)) == "Flask":
+        return "flask"
+    group = made.keywords.get("cli_group", made.argument(0, "name"))
+    return f"flask {program.literal(group)}".strip()
 
 
 def _framework(program: Program, root: Router) -> str:

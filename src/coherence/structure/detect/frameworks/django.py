@@ -149,5 +149,12 @@ FRAMEWORK = Framework(
     detect=detect,
     language="python",
     libraries=LIBRARIES,
-    marks=("urlpatterns", "ROOT_URLCONF", "MIDDLEWARE", "REST_FRAMEWORK", "outer.register("),
+    marks=(
+        "urlpatterns",
+        "ROOT_URLCONF",
+        "MIDDLEWARE",
+        "REST_FRAMEWORK",
+        "Router(",
+        "outer.register(",
+    ),
 )

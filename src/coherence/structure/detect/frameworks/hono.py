@@ -11,6 +11,7 @@ from coherence.structure.detect.survey import Framework, Survey
 
 _LIBRARIES = ("hono", "@hono")
 _MAKERS = ("Hono", "OpenAPIHono")
+_ON = (".on([", *(f".on({quote}{verb.upper()}" for verb in VERBS for quote in "\"'"))
 _CHAINED = (*VERBS, "use", "route", "on", "openapi", "onError", "notFound")
 
 
@@ -73,5 +74,5 @@ FRAMEWORK = Framework(
     detect=detect,
     language="typescript",
     libraries=_LIBRARIES,
-    marks=(*MARKS, "Hono", ".openapi(", ".basePath("),
+    marks=(*MARKS, *_ON, "Hono", ".openapi(", ".basePath("),
 )
