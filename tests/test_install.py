@@ -49,6 +49,7 @@ def pins(folder):
 def source_repository(folder):
     """The working tree's sources, so that what is not committed yet is tested too."""
     shutil.copytree(CHECKOUT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(CHECKOUT / "docs", folder / "docs")
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(CHECKOUT / name, folder)
     return Project(folder).commit().root
@@ -112,6 +113,8 @@ def test_the_installed_hook_catches_a_bypass(tmp_path, monkeypatch, package, ins
     for arguments in (["hooks", "install", "--host", "claude"], ["doctor"]):
         subprocess.run([coherence, *arguments], cwd=shop.root, check=True)
     subprocess.run([coherence, "query", "practice", "adopt Coherence"], cwd=shop.root, check=True)
+    manual = subprocess.check_output([coherence, "docs", "adopting"], cwd=shop.root)
+    assert manual == (CHECKOUT / "docs/adopting.md").read_bytes()
     shop.commit().git("worktree", "add", "-qd", "../linked shop")
 
     for project in (shop, Project(tmp_path / "linked shop", init=False)):

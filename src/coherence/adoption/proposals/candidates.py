@@ -36,11 +36,10 @@ class Candidate(Struct, frozen=True):
     safeguards: tuple[str, ...] = ()  # What a door that is a few functions is seen to add.
 
 
-def is_nearly_only(through: int, around: int, stake: Stake) -> bool:
-    """A client's door is plainly meant as one, so there less use is enough to show it."""
-    return through >= _NEARLY_ALL * (through + around) or (
-        stake.is_handle and around == 1 and through > 1
-    )
+def is_nearly_only(through: int, around: int, stake: Stake, door: Target) -> bool:
+    """A client's wrapper is plainly meant as a door. Only the numbers speak for a folder."""
+    times = 9 if door.is_package else 3 if stake.is_handle else 4
+    return through >= times * around
 
 
 class Candidates:
@@ -95,7 +94,11 @@ class Candidates:
             }
             stake = _costliest(hidden.values())
             is_used = len(callers) >= _FEWEST_IN_A_FOLDER
-            if stake and is_used and is_nearly_only(len(callers), len(around), stake):
+            if (
+                stake
+                and is_used
+                and is_nearly_only(len(callers), len(around), stake, Target(fronts[0]))
+            ):
                 score = _score(stake, callers, len(around)) * len(hidden) ** 0.25
                 doors = tuple(map(Target, sorted(fronts)))
                 yield Candidate(package, doors, stake, tuple(callers), len(callers), score)
@@ -126,7 +129,7 @@ class Candidates:
         if (
             not callers
             or through < self._fewest_callers
-            or not is_nearly_only(through, around, stake)
+            or not is_nearly_only(through, around, stake, place)
         ):
             return
         if worth := merit(self._usage, thing, stake, place, inside):

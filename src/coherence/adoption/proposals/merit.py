@@ -3,7 +3,13 @@
 import math
 from collections.abc import Collection
 
-from coherence.adoption.proposals.costs import is_named_as_guard, safeguards_in, words_of
+from coherence.adoption.proposals.costs import (
+    CREDENTIALS,
+    MONEY,
+    is_named_as_guard,
+    safeguards_in,
+    words_of,
+)
 from coherence.adoption.proposals.stakes import Stake
 from coherence.adoption.proposals.usage import Usage, User
 from coherence.code.outline import Definition
@@ -40,6 +46,8 @@ def merit(usage: Usage, thing: Target, stake: Stake, place: Target, users: set[U
             return 0  # It runs once, so it has one caller.
         if not is_checked and safeguards_in(usage.text_of(thing.path, own)):
             return 0  # It is the door itself.
+        if not is_checked and stake.cost not in (MONEY, CREDENTIALS) and not is_wrapped(own, doors):
+            return 0  # A caller that adds nothing is only its first user.
         if place.path == thing.path and not is_wrapped(own, doors):
             return 0  # One step of its caller, which nobody else would reach for.
         found *= min(share_of_class(usage, user) for user in users)
@@ -65,7 +73,7 @@ def _focus(stake: Stake, lines: float) -> float:
 
 def _passes_on(user: Definition, thing: Definition) -> bool:
     """A subclass, an alias, a decorated function or a registration stands in nobody's way."""
-    roles = {use.role for use in user.uses if use.chain.rpartition(".")[2] == thing.name}
+    roles = {use.role for use in user.uses if thing.name in use.chain.split(".")}
     if user.kind == "class":
         return any(base.rpartition(".")[2] == thing.name for base in user.bases)
     is_value = roles == {"value"} and (user.kind == "variable" or thing.kind != "variable")

@@ -1,5 +1,6 @@
 """Turns the best candidates into bullets, and checks each one as `coherence run` would."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -129,7 +130,11 @@ def _worth_reading(usage: Usage, sources: Collection[str]) -> Iterator[str]:
         return max([len(importers), *(len(usage.importers[door]) for door in doors)])
 
     for path in sorted(sources, key=lambda path: (-reliance(path), path)):
-        if not usage.importers[path] or is_aside(path) or not _ONE_OFF.isdisjoint(path.split("/")):
+        if (
+            not usage.importers[path]
+            or is_aside(path)
+            or not _ONE_OFF.isdisjoint(re.split("[/.]", path))
+        ):
             continue
         with suppress(OSError):
             raw = usage.raw(path)
@@ -183,7 +188,7 @@ def _bears_out(result: Result, candidate: Candidate) -> bool:
         for site in result.entry.sites
     )
     is_clear = max(len(result.bypasses), len(result.possible)) <= _MOST_AROUND
-    is_kept_to = is_nearly_only(candidate.through, around, candidate.stake)
+    is_kept_to = is_nearly_only(candidate.through, around, candidate.stake, candidate.doors[0])
     return is_same and is_clear and is_kept_to and not is_offered
 
 
