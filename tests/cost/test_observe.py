@@ -125,6 +125,7 @@ def test_a_script_runner_leaves_out_a_test_with_a_longer_title(project, runner):
     assert project.git("status", "--porcelain") == ""
 
 
+@pytest.mark.full
 def test_a_configured_command_is_passed_the_options_for_coverage(project):
     command = "node_modules/.bin/vitest run --reporter=json --outputFile={out} -t {filter}"
     scripts(with_node_modules(project), "vitest").write(
@@ -142,8 +143,10 @@ def test_without_coverage_py_the_verdict_stands_and_the_observation_is_not_run(p
     project.write({**PYTHON, **oracles("test_total")})
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", project.root / ".venv"])
     packages = next(project.root.glob(".venv/lib/*/site-packages"))
-    for name in ("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py.py"):
-        (packages / name).symlink_to(Path(sysconfig.get_path("purelib"), name))
+    needed = "pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py.py"
+    for installed in Path(sysconfig.get_path("purelib")).iterdir():
+        if installed.name.partition("-")[0] in needed:
+            (packages / installed.name).symlink_to(installed)
 
     status, record = observe(project)
 
@@ -152,6 +155,7 @@ def test_without_coverage_py_the_verdict_stands_and_the_observation_is_not_run(p
     assert "coverage.py is not installed" in reason
 
 
+@pytest.mark.full
 def test_without_its_coverage_package_vitest_says_which_is_missing(project):
     # A link would let vitest find the package beside its real self.
     left_out = "coverage-v8", "jest*", "@jest", "@babel"

@@ -9,6 +9,7 @@ import click
 
 from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.each_project import in_each_project
+from coherence.cli.progress import ProgressBar
 from coherence.model.quoting import counted, one_line
 from coherence.structure.cost.calibration import Outcome, Sample, Totals, compare, totals, turns
 from coherence.structure.cost.economy import Economy
@@ -33,8 +34,9 @@ def calibrate(session: str | None, as_json: bool) -> None:
     chosen = [turn for turn in every if session in (None, turn.actor.session, turn.actor.id)]
     samples = []
     if chosen:
-        with closing(Sources(root, gone={p for turn in chosen for p in turn.patch})) as sources:
-            samples = compare(sources, Economy(sources), chosen)
+        written = {path for turn in chosen for path in turn.patch}
+        with closing(Sources(root, gone=written)) as sources, ProgressBar() as bar:
+            samples = compare(sources, Economy(sources, bar.show), chosen)
     outcomes = {o: totals([s for s in samples if s.outcome == o]) for o in get_args(Outcome)}
     if as_json:
         print_json({"totals": totals(samples), "outcomes": outcomes, "samples": samples})

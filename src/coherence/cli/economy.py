@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.progress import ProgressBar
 from coherence.cli.query_common import problems_note
 from coherence.model.problems import InputError
 from coherence.model.quoting import counted, one_line, quoted
@@ -51,10 +52,10 @@ def economy(
     root = project_root()
     named = [from_root(root, path) for path in paths]
     changes = changed_paths(root, since) if changed or since is not None else set()
-    with closing(Sources(root, gone=[*changes, *named])) as sources:
+    with closing(Sources(root, gone=[*changes, *named])) as sources, ProgressBar() as bar:
         given = {file for path in named for file in _files_at(root, sources, path)}
         given |= {path for path in changes if sources.would_own(path)}
-        found = Economy(sources)
+        found = Economy(sources, bar.show)
         readings = found.predict(given)
     limit = limit or (None if as_json else _SHOWN)
     kept = closest_first(readings)

@@ -1,14 +1,15 @@
 """`coherence mass`: the code that no enforcement reaches."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
 
 import click
 from msgspec import to_builtins
 
 from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.each_project import in_each_project
+from coherence.cli.progress import ProgressBar
 from coherence.cli.query_common import check_now, problems_note
 from coherence.journal.runs import Verdict
 from coherence.model.quoting import counted, one_line
@@ -26,12 +27,14 @@ _COMPONENTS, _PLACES = 30, 8  # Shown.
 def mass(as_json: bool) -> None:
     """Show how much of each component's code no enforcement reaches. It never fails a build."""
     root = project_root()
-    with closing(Sources(root)) as sources, ThreadPoolExecutor() as pool:
+    with closing(Sources(root)) as sources, ExitStack() as stack:
+        # The bar's thread must start after the workers that measure have been forked.
+        bar = cache(lambda: stack.enter_context(ProgressBar()))
+        sizes, unreadable = read_sizes(sources, lambda *progress: bar().show(*progress))
+        bar().show("Checking the rules")
         invariants = sources.specs.invariants
-        # The daemon checks while the files are measured.
-        checked = pool.submit(check_now, root, [each for each in invariants if each.chokepoint])
-        sizes, unreadable = read_sizes(sources, sources.code)
-        entries, observed = checked.result().entries.values(), read_observations(root, invariants)
+        entries = check_now(root, [each for each in invariants if each.chokepoint]).entries.values()
+        observed = read_observations(root, invariants)
         found = weigh(sources, sizes, entries, observed)
     unknown = {f"{e.component}/{e.name}": e.reason for e in entries if e.verdict is Verdict.NOT_RUN}
     unknown |= {each.invariant: _why_unknown(each) for each in observed if not each.counts}

@@ -7,6 +7,7 @@ import click
 from msgspec.structs import asdict, replace
 
 from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.progress import ProgressBar
 from coherence.cli.query_common import problems_note, read_specs
 from coherence.enforcement.report import Report
 from coherence.journal.runs import Verdict
@@ -39,7 +40,8 @@ def observed(component: str | None, failures: bool, since: str | None, as_json: 
 
     every = read_observations(root, specs.invariants)
     found = [each for each in every if not failures or each.verdict is Verdict.FAIL]
-    interfaces = observed_interfaces(root, found, is_wanted)
+    with ProgressBar("Reading the map"):
+        interfaces = observed_interfaces(root, found, is_wanted)
     interfaces = [each for each in interfaces if each.co_executed or not failures]
     found = [replace(o, ran={p: ran for p, ran in o.ran.items() if is_wanted(p)}) for o in found]
     if as_json:
@@ -56,7 +58,8 @@ def observed(component: str | None, failures: bool, since: str | None, as_json: 
 def observe_run(
     root: Path, report: Report, each: bool, timeout: float, quiet: bool
 ) -> list[dict[str, object]]:
-    found = observe(root, report.oracles, each, timeout)
+    with ProgressBar("Running the tests under coverage"):
+        found = observe(root, report.oracles, (r.entry for r in report.results), each, timeout)
     if not quiet:
         click.echo("\n".join(map(_heading, found)) or _NOTHING)
     return _as_values(found)

@@ -1,7 +1,9 @@
 """What to read before changing some files, and why."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import Literal, get_args
 
@@ -14,7 +16,7 @@ from coherence.spec.bearing import component_of
 from coherence.spec.model import Component, Invariant, Thing
 from coherence.structure.cost.neighbours import Neighbours
 from coherence.structure.cost.observations import Observation, read_observations
-from coherence.structure.cost.sources import Sources
+from coherence.structure.cost.sources import Report, Sources
 from coherence.structure.folders import above
 
 # Closest first. `defines`: it defines what a given file uses. `uses`: the other way round.
@@ -46,12 +48,12 @@ class Reading(Struct, frozen=True):
 
 
 class Economy:
-    def __init__(self, sources: Sources, files: Iterable[str] | None = None) -> None:
-        """`files` are the searched paths, if the caller wants to watch them being read."""
+    def __init__(self, sources: Sources, report: Report) -> None:
         self._sources, self._extent = sources, sources.extent
         self._searched = sources.project.search.tree.followed
-        self.neighbours = Neighbours(sources.symbols, self._searched if files is None else files)
+        self.neighbours = Neighbours(sources.symbols, report)
         self._ties = cache(lambda path: list(self._read_ties(path)))
+        self._anchors = cache(self._anchor)
         self._home = cache(lambda folder: component_of(sources.specs.components, folder))
 
     def predict(self, given: Collection[str]) -> list[Reading]:
@@ -64,8 +66,10 @@ class Economy:
                 reasons[tied].update([] if tied in given else [reason])
         own = self._homes(given)
         for component in self._homes(reasons):
-            kind: Kind = "spec" if component in own else "other spec"
-            reasons[component.file].add(Reason(kind, component.folder))
+            if component in own:
+                reasons[component.file].add(Reason("spec", component.folder))
+            elif not reasons[component.file]:
+                reasons[component.file].add(Reason("other spec", component.folder))
         return [
             Reading(path, round(size / 4), self._sources.is_test(path), _in_order(reasons[path]))
             for path in sorted(reasons)
@@ -91,12 +95,17 @@ class Economy:
         for kind, files in sides.items():
             for file in filter(self._extent.covers, files):
                 yield self._extent.to_own(file), Reason(kind, path, tuple(sorted(files[file])))
+        text = b""
+        with suppress(OSError):
+            text = self._sources.text(path)
         for invariant in self._sources.specs.invariants:
-            for kind, file in self._by_invariant(invariant, path):
+            for kind, file in self._by_invariant(invariant, path, text):
                 yield file, Reason(kind, path, (invariant.address,))
 
-    def _by_invariant(self, invariant: Invariant, path: str) -> Iterator[tuple[Kind, str]]:
-        ends = self._ends.get(invariant, [])
+    def _by_invariant(
+        self, invariant: Invariant, path: str, text: bytes
+    ) -> Iterator[tuple[Kind, str]]:
+        ends = self._ends(invariant, path, text)
         searched = self._extent.to_searched(path)
         held = {kind for kind, target in ends if target.holds_file(searched)}
         for kind, target in ends:
@@ -109,16 +118,21 @@ class Economy:
         if held or tests or (invariant.boundary and invariant.boundary.path == path):
             yield "invariant", invariant.file
 
-    @cached_property
-    def _ends(self) -> dict[Invariant, list[tuple[Kind, Target]]]:
-        found = {}
-        for invariant in self._sources.specs.invariants:
-            if form := invariant.chokepoint:
-                things: list[tuple[Kind, Thing]] = [("protected", form.protects)]
-                things += [("chokepoint", door) for door in form.doors]
-                anchors = ((kind, self._anchor(t, invariant.component)) for kind, t in things)
-                found[invariant] = [(kind, anchor.target) for kind, anchor in anchors if anchor]
-        return found
+    def _ends(self, invariant: Invariant, path: str, text: bytes) -> list[tuple[Kind, Target]]:
+        """None for a rule that cannot lie in this file, since resolving one reads all the code."""
+        if not (form := invariant.chokepoint):
+            return []
+        things: list[tuple[Kind, Thing]] = [("protected", form.protects)]
+        things += [("chokepoint", door) for door in form.doors]
+        spellings = " ".join(self._sources.tree.spellings(path))
+        if not any(
+            posixpath.basename(thing.path) in spellings
+            and thing.name.rpartition(".")[2].encode() in text
+            for _, thing in things
+        ):
+            return []
+        anchors = ((kind, self._anchors(thing, invariant.component)) for kind, thing in things)
+        return [(kind, anchor.target) for kind, anchor in anchors if anchor]
 
     def _anchor(self, thing: Thing, component: str) -> Anchor | None:
         project = self._sources.project

@@ -13,8 +13,8 @@ _KINDS = (
     *("function_definition", "function_declaration", "generator_function_declaration"),
     *("function_expression", "generator_function", "arrow_function", "method_definition"),
 )
-_NAMED = ("class_definition", "class_declaration", "abstract_class_declaration", "class")
-_NAMED += ("variable_declarator", "public_field_definition", *_KINDS)
+_CLASSES = ("class_definition", "class_declaration", "abstract_class_declaration", "class")
+_NAMED = (*_CLASSES, "variable_declarator", "public_field_definition", *_KINDS)
 
 
 class Function(Struct, frozen=True, order=True, array_like=True):

@@ -68,7 +68,8 @@ def weigh(
     for observation in (each for each in observations if each.counts):
         for path, functions in observation.ran.items():
             ran[path][observation.invariant] = functions
-    files, tests = [], []
+    files: list[FileMass] = []
+    tests: list[FileMass] = []
     for path, size in sizes.items():
         total = Amount(size.lines, 1, len(size.symbols))
         rules = {rule for place in (path, *above(path)) for rule in listed.get(place, ())}

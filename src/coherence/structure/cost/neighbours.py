@@ -1,15 +1,19 @@
 """The files that one file takes names from, and those that take names from it. No server."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
+from zlib import crc32
 
+from coherence.code.codebase import is_code
 from coherence.code.document import find_word
+from coherence.code.file_cache import FileCache
 from coherence.code.import_model import Import
 from coherence.code.languages import language_of
 from coherence.code.outline import Imported
 from coherence.code.symbols import Found, Symbols
+from coherence.structure.cost.sources import Report
 
 Names = dict[str, set[str]]  # By file, top-level names. No name stands for the whole module.
 _WHOLE = ("", "*")
@@ -17,9 +21,8 @@ _WORTH_PARSING = 60  # Files that import a module whole, only to say which of it
 
 
 class Neighbours:
-    def __init__(self, symbols: Symbols, files: Iterable[str]) -> None:
-        """Users are sought among `files`."""
-        self._symbols, self._graph, self._files = symbols, symbols.graph, files
+    def __init__(self, symbols: Symbols, report: Report) -> None:
+        self._symbols, self._graph, self._report = symbols, symbols.graph, report
         self.unreadable: dict[str, str] = {}  # Path -> why.
 
     def used_by(self, path: str) -> Names:
@@ -39,7 +42,7 @@ class Neighbours:
 
     def users_of(self, path: str) -> Names:
         found: Names = defaultdict(set)
-        for user, taken in self._importers.get(path, ()):
+        for user, taken in self._takers(path):
             found[user].update(_top(taken.name))
         unnamed = [user for user, names in found.items() if not names]
         for user in unnamed if len(unnamed) <= _WORTH_PARSING else ():
@@ -51,7 +54,7 @@ class Neighbours:
             if not (names := names - offered[file]):
                 continue
             offered[file] |= names
-            for user, taken in self._importers.get(file, ()):
+            for user, taken in self._takers(file):
                 if file == path or self._takes(user, taken, names, path, found):
                     is_imported = user in self._importers
                     waiting += [(user, self._passed_on(user, taken, names))] if is_imported else []
@@ -108,12 +111,28 @@ class Neighbours:
             self.unreadable[path] = error.strerror or str(error)
         return ()
 
+    def _takers(self, path: str) -> Iterator[tuple[str, Import]]:
+        for user in self._importers.get(path, ()):
+            yield from ((user, taken) for taken in self._imports(user) if taken.target == path)
+
     @cached_property
-    def _importers(self) -> dict[str, list[tuple[str, Import]]]:
-        found = defaultdict(list)
-        for path in filter(language_of, self._files):
-            for taken in self._imports(path):
-                found[taken.target].append((path, taken))
+    def _importers(self) -> dict[str, list[str]]:
+        """Resolving every import is most of the work, so where they lead is kept too."""
+        tree, found = self._graph.tree, defaultdict(list)
+        paths = sorted(filter(is_code, tree.followed))
+        steering = [tree.followed[path] for path in paths if not language_of(path)]
+        layout = crc32(repr((paths, steering, sorted(tree.links.items()))).encode())
+        cache = FileCache(tree, "imported", tuple[int, tuple[str, ...]])
+        for done, path in enumerate(filter(language_of, paths)):
+            kept = cache.get(path)
+            if not kept or kept[0] != layout:
+                self._report("Reading imports", done, len(paths))
+                kept = layout, tuple({taken.target for taken in self._imports(path)})
+                if path not in self.unreadable:
+                    cache.put(path, kept)
+            for target in kept[1]:
+                found[target].append(path)
+        cache.save()
         return dict(found)
 
 

@@ -13,9 +13,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from coherence.journal.runs import Verdict
+from coherence.journal.runs import Entry, Verdict
 from coherence.journal.stamp import now
 from coherence.model.quoting import quoted
+from coherence.oracles.standing import key_of
 from coherence.spec.model import Invariant
 from coherence.structure.cost.functions import Function, beginning, functions_of, running
 from coherence.structure.cost.sources import Sources
@@ -44,15 +45,26 @@ class Observation(Struct, frozen=True, kw_only=True):
 
 
 def observe(
-    root: Path, oracles: Sequence[Invariant], each: bool, timeout: float
+    root: Path, oracles: Sequence[Invariant], entries: Iterable[Entry], each: bool, timeout: float
 ) -> list[Observation]:
-    """Runs their tests under coverage, and replaces what was kept of them."""
+    """Runs their tests under coverage, and replaces what was kept of them.
+
+    `entries` are those of a plain run. What could not run there is not waited for again.
+    """
     from coherence.oracles.check import read_suite  # Only this needs the runners.
-    from coherence.oracles.observing import trace
+    from coherence.oracles.observing import Trace, trace
+    from coherence.oracles.outcomes import not_run
 
     began, suite, sources = time.time_ns(), read_suite(root), Sources(root)
-    titles = [suite.locate(title) for title in dict.fromkeys(oracle.via for oracle in oracles)]
-    traces = trace(suite, titles, each, timeout)
+    plain = {(entry.component, entry.name, entry.form): entry for entry in entries}
+    traces = {
+        oracle.via: Trace(not_run(entry.reason), {}, set())
+        for oracle in oracles
+        if (entry := plain[key_of(oracle)]).verdict is Verdict.NOT_RUN
+        or (entry.verdict is Verdict.FAIL and not entry.files)
+    }
+    titles = dict.fromkeys(oracle.via for oracle in oracles if oracle.via not in traces)
+    traces |= trace(suite, list(map(suite.locate, titles)), each, timeout)
     functions = cache(lambda path: functions_of(sources.parse(path)))
     digest = cache(partial(_digest, root, unchanged_since=began))
     for oracle in oracles:

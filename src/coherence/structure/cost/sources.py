@@ -1,6 +1,6 @@
 """A project's files and specs as they are now, for one question about cost."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,8 @@ from coherence.enforcement.classify import is_test_path
 from coherence.enforcement.project import Project
 from coherence.workspace.listing import Exclusions
 from coherence.workspace.tree import UNREADABLE
+
+Report = Callable[[str, int, int], None]  # What is being done, and how many of how many are.
 
 
 class Sources:
