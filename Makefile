@@ -16,7 +16,7 @@ SARIF := .tools/sarif/.installed
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
-.PHONY: test test-full demo lint bench accuracy tools typescript
+.PHONY: test test-full demo lint bench accuracy tools typescript chromium
 
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
@@ -40,13 +40,24 @@ accuracy: typescript
 	$(BIN)/python -m bench.tach_coverage
 	$(BIN)/python -m bench.imports
 
-tools: typescript $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS)
+tools: typescript chromium $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS)
 
 typescript: $(ENVIRONMENT)
 	$(call need,git,Install it with your system's package manager.)
 	$(call need,npm,Install Node 20 or later.)
 	@XDG_CACHE_HOME="$(CURDIR)/.tools/cache" $(BIN)/python -c \
 		'from coherence.code.typescript.toolchain import fetch; fetch()'
+
+# The tests drive the system's browser. Only root is given one unasked, as on a fresh CI machine.
+chromium:
+	@for name in "$(CHROMIUM)" chromium chromium-browser google-chrome; do \
+		command -v "$$name" >/dev/null && exit 0; done; \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update -qq && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium; \
+	else \
+		echo "Chromium is missing. Install it (on Debian: sudo apt-get install chromium)," \
+			"or name it: make test CHROMIUM=/path/to/chrome" >&2; exit 1; fi
 
 $(ENVIRONMENT): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
