@@ -101,8 +101,8 @@ function card(scene, each, lit) {
     if (more) return h("p.bypass", `and ${more} more`);
     if (bypass) {
       const parts = `${bypass.file}:${bypass.line}`.split("/");
-      const text = [parts.slice(-2).join("/"), parts.at(-1)].find((t, last) => last || t.length < 25);
-      return h("a.bypass", { href: sourceLink(bypass), title: bypass.file }, `bypass at ${text}`);
+      const text = [parts.slice(-2).join("/"), parts.at(-1)].find((t, last) => last || t.length < 24);
+      return h("a.bypass", { href: sourceLink(bypass), title: bypass.file }, `bypass ${text}`);
     }
     return markLink(identifier, h("span", scene.rules.get(scene.identifiers.get(identifier).invariant)?.name));
   };

@@ -3,7 +3,7 @@
 import { ask } from "../data.js";
 import { h } from "../dom.js";
 import {
-  answered, badge, counted, facts, invariantLink, prose, site, sites, sourceLink,
+  answered, badge, counted, facts, invariantLink, prose, site, sites, some, sourceLink,
 } from "../pieces.js";
 import { here, place } from "../place.js";
 import { evidence } from "../views/invariants.js";
@@ -111,6 +111,7 @@ function entrance(scene, id) {
   const control = (each) => row(select({ rule: each.invariant }),
     [chip(scene.identifiers.get(each.identifier)), " ", scene.rules.get(each.invariant)?.name],
     CONTROLS[each.kind], h("p.quiet.path", each.through.join(" → ")));
+  const before = (name) => h("li", { title: name }, name.split(" in ")[0].split(".").at(-1));
   const hop = (each) => interfaceRow(each, `${folderName(each.from)} → ${folderName(each.to)}`);
   return [
     heading(`Entrance · ${it.kind}`, it.name,
@@ -118,7 +119,7 @@ function entrance(scene, id) {
       it.gap && h("p.quiet", GAP_MEANING)),
     facts({
       Handler: sites([{ file: it.file, line: it.line, symbol: it.handler }]),
-      "Runs first": it.before.map((each) => h("p.path", each)),
+      Behind: it.before.length > 0 && some("ul", it.before.toReversed(), before, 3),
       Route: it.stops.map(folderName).join(" → "),
       Waived: it.waiver,
       "Fetched at": it.callers.length > 0 && sites(it.callers, 3),

@@ -40,7 +40,8 @@ export function curve(from, to, shift, others) {
     const [start, end] = [port(from, leaving, shift), port(to, arriving, shift)];
     const reach = Math.min(140, 20 + distance(start, end) / 3);
     const points = [start, along(start, leaving, reach), along(end, arriving, reach), end];
-    return { points, cost: costOf(points, others) };
+    const crowding = (Math.abs(leaving[0]) + Math.abs(arriving[0])) * 40; // Tracks use the sides.
+    return { points, cost: costOf(points, others) + crowding };
   }));
   const [start, ...rest] = candidates.reduce((a, b) => (b.cost < a.cost ? b : a)).points;
   return `M${start}C${rest.join(" ")}`;
