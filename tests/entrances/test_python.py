@@ -339,6 +339,23 @@ def test_entrances_are_found_however_the_files_are_saved(project, files, expecte
     assert detect(project, saved) == clean
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        "urlpatterns = router.urls",
+        "urlpatterns = [*router.urls]",
+        "urlpatterns = []\nurlpatterns += router.urls",
+        'urlpatterns = [path("", include((router.urls, "shop"), namespace="shop"))]',
+    ],
+)
+def test_viewsets_are_found_however_their_router_is_included(project, written):
+    urls = f"from django.urls import include, path\nfrom shop.api import router\n{written}\n"
+
+    found = detect(project, DJANGO | {"conf/urls.py": urls, "shop/urls.py": ""})
+
+    assert "POST /orders/ -> Orders.create [Tenant IsAuthenticated]" in lines(found)
+
+
 def test_trust_follows_what_runs_first(project):
     trust = {each.name: each.trust for each in detect(project, DJANGO | CELERY | MCP).entrances}
 

@@ -208,6 +208,8 @@ class Program:
                     waiting += [(part, part) for part in reversed(inner)]
                 case o.Either(options=inner):
                     waiting += [(part, part) for part in reversed(inner)]
+                case o.Member() if self._step(current) is o.UNKNOWN:
+                    yield current  # Such as a router's `urls`.
                 case _ if (step := self._step(current)) is not current:
                     waiting.append((origin, step))
                 case _:

@@ -12,7 +12,7 @@ from coherence.structure.detect import outline as o
 
 _BRANCHES = ("if_statement", "try_statement", "for_statement", "while_statement", "match_statement")
 _HOLDERS = ("block", "with_statement", "ERROR", "expression_statement")
-_TRANSPARENT = ("parenthesized_expression", "await", "type", "interpolation")
+_TRANSPARENT = ("parenthesized_expression", "await", "type", "interpolation", "list_splat")
 _LISTS = ("list", "tuple", "set", "expression_list")
 
 
@@ -157,9 +157,9 @@ class _Reader:
         return o.TRUE if kind == "true" else o.UNKNOWN
 
     def _listed(self, node: Node, scope: o.Scope) -> o.Expression:
-        if node.type == "list_splat":
-            return self._read(parts(node)[0], scope)
-        return o.Items([self._read(node, scope)])
+        # The grammar reads `[*a.b]` as `(*a).b`, so the star is looked for in the text.
+        is_spread = self._document.text.startswith(b"*", node.start_byte)
+        return self._read(node, scope) if is_spread else o.Items([self._read(node, scope)])
 
     def _call(self, node: Node, scope: o.Scope) -> o.Call:
         callee, line = self._field(node, "function", scope), self._lines(node)[0]

@@ -61,8 +61,6 @@ class _Walk:
         self, patterns: o.Expression, prefix: str, above: tuple[o.Expression, ...]
     ) -> Iterator[Detected]:
         program = self._program
-        if isinstance(patterns, o.Member) and patterns.name == "urls":
-            yield from self._registered(program.result(patterns.of), prefix)
         if (value := program.result(patterns)) in above:
             return
         if isinstance(value, o.Module):
@@ -71,9 +69,8 @@ class _Walk:
         elif isinstance(program.value(patterns), o.Call):
             patterns = value
         for item in program.items(patterns):
-            inner = item.value if isinstance(item, o.Variable) else item
-            if inner is not patterns and isinstance(inner, o.Member) and inner.name == "urls":
-                yield from self.included(inner, prefix, above)
+            if isinstance(item, o.Member) and item.name == "urls":
+                yield from self._registered(program.result(item.of), prefix)
             elif isinstance(call := program.value(item), o.Call):
                 yield from self._pattern(call, prefix, (*above, value))
 
@@ -116,7 +113,7 @@ class _Walk:
         program = self._program
         if not isinstance(router, o.Call):
             return
-        slash = "" if "trailing_slash" in router.keywords else "/"
+        slash = "/" if router.keywords.get("trailing_slash", o.TRUE) is o.TRUE else ""
         for call in self._survey.calls(("register",)):
             if program.result(call.receiver) is router:
                 base = prefix + from_pattern(program.text(call.argument(0, "prefix")))
