@@ -6,12 +6,14 @@ from collections.abc import Collection
 
 from bench import table
 from bench.corpora import CORPORA, Corpus
+from bench.cost import cost
 from bench.fetch import say
 from bench.init import init
 from bench.journal import journal
 from bench.lexicon import lexicon
 from bench.sandbox import WrongAnswerError, sandbox
 from bench.scenarios import Scenarios
+from bench.scope import edit_to_page
 from bench.structure import first_map, hooks_while_refining
 
 PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
@@ -19,7 +21,9 @@ PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenari
 FEATURES = {
     "map": ("The map", first_map),
     "refining": ("Hooks while the map is refined", hooks_while_refining),
+    "scope": ("From an edit to Scope's page", edit_to_page),
     "init": ("Adoption", init),
+    "cost": ("The cost of change", cost),
     "journal": ("100,000 records", journal),
     "lexicon": ("200 concepts", lexicon),
 }

@@ -27,7 +27,7 @@ APP = {
     """,
     "web/a.ts": "export const a = 1;\r\nexport function b() {}\r\n",
     "web/b.ts": "",
-    "tests/test_view.py": "from web import views\ndef test_view():\n    assert views.view() == []\n",
+    "tests/test_view.py": "from web import views\ndef test_view():\n    assert not views.view()\n",
 }
 
 

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
 
 from msgspec import Struct
 
 from coherence.journal.runs import Entry, Verdict
-from coherence.spec.bearing import component_of
 from coherence.structure.cost.functions import Function, functions_of
 from coherence.structure.cost.observations import Observation
 from coherence.structure.cost.sizes import Size
 from coherence.structure.cost.sources import Sources
-from coherence.structure.folders import above
+from coherence.structure.folders import Folders, above
+from coherence.structure.model import View
 
 _WORTH_A_SPEC = 3  # Code files in one folder.
 
@@ -97,14 +96,14 @@ def _never_called(size: Size, functions: Sequence[Function], called: set[Functio
 
 def _summed(sources: Sources, files: list[FileMass], tests: list[FileMass]) -> Mass:
     specs = {component.folder: component.file for component in sources.specs.components}
-    home = cache(lambda folder: component_of(sources.specs.components, folder))
+    # Those of the map: folders with a spec, or else packages.
+    shown = Folders([file.path for file in files], specs).shown(View())
     components: dict[str, tuple[list[FileMass], list[FileMass]]] = {f: ([], []) for f in specs}
     folders: dict[str, tuple[list[FileMass], list[FileMass]]] = {}
     for side, some in enumerate((files, tests)):
         for file in some:
             folder = next(above(file.path))
-            holder = found.folder if (found := home(folder)) else "."
-            components.setdefault(holder, ([], []))[side].append(file)
+            components.setdefault(shown.of_folder(folder), ([], []))[side].append(file)
             folders.setdefault(folder, ([], []))[side].append(file)
     bare = {f: s for f, s in folders.items() if f not in specs and len(s[0]) >= _WORTH_A_SPEC}
     by_component, by_folder = (
