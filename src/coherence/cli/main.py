@@ -26,6 +26,7 @@ COMMANDS = {
     "doctor": "doctor:doctor",
     "docs": "docs:docs",
     "lexicon": "lexicon:lexicon",
+    "memory": "memory:memory",
     "economy": "economy:economy",
     "calibrate": "calibrate:calibrate",
     "mass": "mass:mass",

@@ -88,12 +88,25 @@ def recording_work(verb: Callable[..., Record]) -> Command:
         writer.index.refresh_soon()
         with closing(writer.index):
             record = verb(writer, **own)
+            offers = () if as_json else _offers(record, writer)
         if as_json:
             print_json(record)
         else:
-            click.echo(_receipt(record))
+            click.echo("\n".join([_receipt(record), *offers]))
 
     return session_option(agent_option(json_option(command)))
+
+
+def _offers(record: Record, writer: Writer) -> list[str]:
+    """A defect that has just been given a class may be the second of its kind."""
+    classified = getattr(record, "classifies", None) or record
+    if not getattr(classified, "class_", None):
+        return []
+    from coherence.memory.lessons import recurrences
+
+    writer.index.refresh()
+    defect = getattr(classified, "of", record.id)
+    return [each.offer for each in recurrences(writer.index) if defect in each.defects]
 
 
 def _receipt(record: Record) -> str:

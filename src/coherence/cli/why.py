@@ -10,7 +10,7 @@ from coherence.cli.common import from_root, json_option, project_root
 from coherence.cli.record_output import fates, show, show_json, whole
 from coherence.journal.index import Filter, Index
 from coherence.journal.paths import clean
-from coherence.journal.records import Decision, Defect, Record, texts
+from coherence.journal.records import Decision, Defect, Lesson, Record, texts
 from coherence.journal.store import latest_entries
 from coherence.model.quoting import one_line
 from coherence.spec.bearing import bearing_on
@@ -45,16 +45,18 @@ def why(target: str, is_all: bool, as_json: bool) -> None:
     records = _records(index, symbol, paths)
     decisions = [record for record in records if isinstance(record, Decision)]
     defects = [record for record in records if isinstance(record, Defect)]
+    lessons = [record for record in records if isinstance(record, Lesson)]
     if as_json:
         rows = [_value(invariant, ties) for invariant, ties in invariants.items()]
         found = {"invariants": rows, "decisions": decisions, "defects": defects}
+        found |= {"lessons": lessons}
         return show_json(
             {"symbol": symbol, "paths": paths, **found, "answers": fates(index, defects)}
         )
     if symbol and paths:
         show([f"{one_line(symbol)} is declared in {one_line(', '.join(paths))}."])
     show(line for invariant, ties in invariants.items() for line in _rule(invariant, ties))
-    for some in (decisions, defects):
+    for some in (decisions, defects, lessons):
         shown = some if is_all else some[-_SHOWN:]
         fate = fates(index, shown)
         show(line for record in shown for line in whole(record, fate.get(record.id, "")))

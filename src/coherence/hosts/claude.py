@@ -7,14 +7,21 @@ from typing import Any
 from msgspec import Struct, convert
 
 from coherence.hosts.host import Host
+from coherence.hosts.instructions import by_claude, files_of_claude
 from coherence.hosts.wire import EVENTS, absolute, read_shell
 from coherence.model.events import Action, FileEdit, Moment, Read, Write
 
+_LINES_OF_A_READ = 2000
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 class _File(Struct):
     file_path: str
+
+
+class _Part(Struct):
+    offset: int | None = None
+    limit: int | None = None
 
 
 class _Content(_File):
@@ -40,13 +47,16 @@ def _one_file(tool_input: Any, cwd: str, propose: Callable[[str], str | None]) -
 
 
 def _read(tool_input: Any, cwd: str) -> Action:
-    path = _path(tool_input, cwd)
-    return Read(path, tool_input.get("offset") in (None, 0, 1) and not tool_input.get("limit"))
+    asked = convert(tool_input, _Part, strict=False)
+    path, first = _path(tool_input, cwd), max((asked.offset or 1) - 1, 0)
+    if not first and not asked.limit:
+        return Read(path)
+    return Read(path, False, range(first, first + (asked.limit or _LINES_OF_A_READ)))
 
 
 def _write(tool_input: Any, cwd: str) -> Action:
     content = convert(tool_input, _Content).content
-    return _one_file(tool_input, cwd, lambda _: content)
+    return Write((FileEdit(_path(tool_input, cwd), lambda _: content, replaces=True),))
 
 
 def _edit(tool_input: Any, cwd: str) -> Action:
@@ -106,4 +116,7 @@ CLAUDE = Host(
     local_settings=".claude/settings.local.json",
     settings_reach_subfolders=False,
     start_folder="${CLAUDE_PROJECT_DIR:-$PWD}",
+    loads_briefing=by_claude,
+    instruction_files=files_of_claude,
+    subagents_inherit_instructions=True,
 )

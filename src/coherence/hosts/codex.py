@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import convert
 
 from coherence.hosts.host import Host
+from coherence.hosts.instructions import by_codex, files_of_codex
 from coherence.hosts.patch import read_patch
 from coherence.hosts.wire import EVENTS, Command, read_shell
 from coherence.model.events import Action, OtherTool, Write
@@ -23,4 +24,6 @@ CODEX = Host(
     settings=".codex/hooks.json",
     uses_login_shell=True,
     after_install="Start Codex here, trust the project, then trust the hooks with /hooks.",
+    loads_briefing=by_codex,
+    instruction_files=files_of_codex,
 )

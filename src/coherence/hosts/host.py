@@ -1,10 +1,11 @@
 """What Coherence must know about an agent host."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from msgspec import Struct
 
-from coherence.hosts import wire
+from coherence.hosts import instructions, wire
 from coherence.model.events import Event, Moment
 from coherence.model.findings import Reply
 
@@ -22,10 +23,15 @@ class Host(Struct, frozen=True, kw_only=True):
     start_folder: str = "$PWD"  # A shell word for the folder that the host was started in.
     uses_login_shell: bool = False  # Whether hooks run in the user's shell, which may be fish.
     after_install: str = ""  # What a person must still do before the hooks run.
+    # Whether it gives an AGENTS.md to the model itself, in a folder and for a kind of agent.
+    loads_briefing: Callable[[Path, Path, str], bool] = instructions.never
+    # The files that it gives to the model at a start, in a folder and for a kind of agent.
+    instruction_files: Callable[[Path, str], list[Path]] = instructions.no_files
+    subagents_inherit_instructions: bool = False  # They get the text that their parent was given.
 
     def read(self, payload: bytes) -> Event | None:
         """None for an event that Coherence does not handle."""
-        return wire.read_event(payload, self.events, self.tools)
+        return wire.read_event(payload, self.name, self.events, self.tools)
 
     def write(self, event: Event, reply: Reply) -> bytes:
         """The hook's standard output. It goes with exit status 0."""

@@ -37,6 +37,8 @@ class _Payload(msgspec.Struct):
     tool_use_id: str | None = None
     stop_hook_active: bool | None = None
     source: Any = None
+    tool_response: Any = None
+    error: Any = None
 
 
 class Command(msgspec.Struct):
@@ -44,7 +46,7 @@ class Command(msgspec.Struct):
 
 
 def read_event(
-    payload: bytes, events: Mapping[str, Moment], tools: Mapping[str, ToolReader]
+    payload: bytes, host: str, events: Mapping[str, Moment], tools: Mapping[str, ToolReader]
 ) -> Event | None:
     try:
         # msgspec's decoder rejects half a surrogate pair, which hosts send when they cut text.
@@ -67,7 +69,18 @@ def read_event(
         call=fields.tool_use_id or "",
         already_held=bool(fields.stop_hook_active),
         lost_context=fields.source in ("compact", "clear"),
+        host=host,
+        output=_output(fields.error or fields.tool_response),
     )
+
+
+def _output(response: Any) -> str | None:
+    match response:
+        case {"stdout": str(text), "persistedOutputPath": str()}:
+            return text[:2000]  # The model is given a preview, and the path of the rest.
+        case str(text) | {"stdout": str(text)} | {"file": {"content": str(text)}}:
+            return text
+    return None
 
 
 def _is_compaction(moment: Moment, fields: _Payload) -> bool:

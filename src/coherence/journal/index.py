@@ -25,6 +25,7 @@ from coherence.journal.records import (
     Enactment,
     Escalation,
     Kind,
+    Lesson,
     Record,
     kind_name,
     references,
@@ -127,7 +128,7 @@ class Index:
         found = _in_order(found)
         return found if limit is None else found[max(0, len(found) - limit) :]
 
-    def about(self, path: str, below: bool = False) -> list[Decision | Defect]:
+    def about(self, path: str, below: bool = False) -> list[Decision | Defect | Lesson]:
         """The standing ones on a root-relative path or above it, oldest first."""
         path = paths.clean(path)
         above = paths.at_and_above(path)
@@ -144,7 +145,7 @@ class Index:
             if paths.covers(pattern, path) or (below and paths.covers(path, anchor))
         }
         where = f"records r WHERE place IN ({', '.join(map(str, places))}) AND {_STANDS}"
-        return cast(list[Decision | Defect], self._select(where) if places else [])
+        return cast(list[Decision | Defect | Lesson], self._select(where) if places else [])
 
     def search(self, words: str, limit: int = 20, only: Filter | None = None) -> list[Record]:
         """Best first, from among the matches that were taken in last."""

@@ -11,7 +11,16 @@ from msgspec import Struct
 from coherence.journal import paths
 from coherence.journal.baselines import baseline_topic
 from coherence.journal.database import SPAN, building, is_built, new_build, transaction
-from coherence.journal.records import DECODER, KINDS, Answer, Decision, Defect, Enactment, Record
+from coherence.journal.records import (
+    DECODER,
+    KINDS,
+    Answer,
+    Decision,
+    Defect,
+    Enactment,
+    Lesson,
+    Record,
+)
 from coherence.journal.shards import DECODING_ERRORS, Mark, Signature, damaged, read_shard
 from coherence.journal.sources import Sources
 from coherence.journal.stamp import now
@@ -174,6 +183,8 @@ def _links(record: Record) -> tuple[str | None, tuple[str, ...]]:
         return record.classifies.of if record.classifies else baseline_topic(record), record.about
     if isinstance(record, Answer):
         return record.of, ()
+    if type(record) is Lesson:
+        return None, record.about
     if type(record) is Defect:
         return None, record.files
     return record.practice if type(record) is Enactment else None, ()

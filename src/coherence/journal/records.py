@@ -144,6 +144,12 @@ class Approval(Record, frozen=True, kw_only=True, tag="approval"):
     because: str | None = None
 
 
+class Lesson(Record, frozen=True, kw_only=True, tag="lesson"):
+    prefix, glyph, named_by = "ls", "✎", ("text",)
+    text: str
+    about: tuple[str, ...] = ()  # Root-relative paths and globs. None: the whole project.
+
+
 class EnactedStep(Struct, frozen=True, omit_defaults=True):
     text: str
     leaves: str | None = None
@@ -205,6 +211,7 @@ AnyRecord = (
     | Escalation
     | Acknowledgement
     | Approval
+    | Lesson
     | Enactment
     | WorkRecord
 )

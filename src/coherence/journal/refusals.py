@@ -34,13 +34,17 @@ def refusal(reason: str) -> InputError:
     return InputError(f"Nothing was recorded. {reason}")
 
 
+def is_placeholder(text: str) -> bool:
+    return _UNFILLED.fullmatch(text) is not None
+
+
 def check_texts(fields: dict[str, object]) -> None:
     for name, value in fields.items():
         field = name.strip("_").replace("_", "-")
         for text in (value,) if isinstance(value, str) else texts(value):
             if not text.strip():
                 raise refusal(f"`{field}` is empty. Put it in words.")
-            if field in _EXPLAINING and _UNFILLED.fullmatch(text):
+            if field in _EXPLAINING and is_placeholder(text):
                 raise refusal(f"`{field}` is still the placeholder {quoted(text)}. Fill it in.")
             if text.encode(errors="replace").decode() != text:
                 raise refusal(f"`{field}` is not valid UTF-8. Retype it.")

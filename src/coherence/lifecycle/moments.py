@@ -6,6 +6,8 @@ from typing import NamedTuple
 from coherence.lifecycle import (
     baselines,
     bypasses,
+    memory,
+    memory_at_stop,
     oracles,
     orient,
     practices,
@@ -52,6 +54,8 @@ TABLE = (
     Row(STARTS, "chokepoints", orient.holding),
     Row(STARTS, "journal", records.how_to_record),
     Row(STARTS, "journal", records.join_feed),
+    Row(STARTS, "memory", memory.briefing),
+    Row(STARTS, "memory", memory.orient),
     Row(PROMPT, None, regulate.carried_over, is_light=True),
     Row(BEFORE, "chokepoints", bypasses.before_tool, MAY_WRITE),
     Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
@@ -60,6 +64,7 @@ TABLE = (
     Row(BEFORE, "lexicon", vocabulary.before_tool, MAY_WRITE),
     Row(BEFORE, "practices", practices.before_tool, (Write, Shell)),  # Needs the refresh above.
     Row(AFTER, None, touches.reads, (Read, Shell), is_light=True),
+    Row(AFTER, "memory", memory.lessons_for_reads, (Read, Shell), is_light=True),
     Row(AFTER, None, writes.end, MAY_WRITE),
     Row(AFTER, None, touches.writes, MAY_WRITE),
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
@@ -69,6 +74,7 @@ TABLE = (
     Row(AFTER, "practices", practices.after_tool, (Write, Shell)),
     Row(AFTER, "work", work.crossings, MAY_WRITE),
     Row(AFTER, "journal", records.reasons_for_file, MAY_WRITE),
+    Row(AFTER, "memory", memory.lessons_for_writes, MAY_WRITE),
     Row((*PROMPT, *BEFORE, *AFTER), "journal", records.feed, is_light=True),
     Row(STOPS, None, touches.stop, is_light=True),
     Row(STOPS, "chokepoints", bypasses.at_stop),
@@ -79,6 +85,7 @@ TABLE = (
     Row(STOPS, "practices", practices.unrecorded),
     Row(STOPS, "practices", practices.problems_left),
     Row(STOPS, "work", work.still_active),
+    Row(STOPS, "memory", memory_at_stop.hand_over),
 )
 
 # For a registry's own config and hooks, and for a folder that inherits from them.

@@ -8,11 +8,9 @@ from zlib import crc32
 
 from coherence.hosts.wire import EVENTS
 from coherence.lifecycle.installation import command_name
-from coherence.lifecycle.reply import BUDGET
 from coherence.model.events import STOPS, Event, Moment
 from coherence.model.findings import Finding, Force
-from coherence.model.quoting import one_line
-from coherence.model.secrets import mask
+from coherence.model.quoting import clean_lines, one_line
 from coherence.model.spelling import suggest
 from coherence.workspace.root import RECORDS_FOLDER
 
@@ -57,15 +55,7 @@ def _read(path: Path, event: Event, root: Path) -> list[Finding]:
         message = f"{RECORDS_FOLDER}/hooks/{path.name} was not used: {cause}."
         return [Finding(message, once=(message,))]
     values = {"session": event.actor.id, "agent": event.actor.name, "cli": command_name()}
-    lines = (
-        _PLACEHOLDER.sub(lambda match: values[match[1].lower()], mask(text))
-        .expandtabs()
-        .splitlines()
-    )
-    text = "\n".join(_indent(line) + one_line(line, BUDGET) for line in lines).strip()
+    filled = _PLACEHOLDER.sub(lambda match: values[match[1].lower()], text)
+    text = "\n".join(clean_lines(filled)).strip()
     once = (f"own text {crc32(text.encode())}",) if event.moment in STOPS else ()
     return [Finding(text, once=once, essential=True)] if text else []
-
-
-def _indent(line: str) -> str:
-    return " " * (len(line.rstrip()) - len(line.strip()))

@@ -8,7 +8,7 @@ from coherence.journal.records import Enactment, Unable
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.regulate import problem_key
 from coherence.lifecycle.wording import listed
-from coherence.model.events import Event
+from coherence.model.events import Actor, Event
 from coherence.model.findings import WHILE_IN_CONTEXT, Finding, Force
 from coherence.model.problems import Problem
 from coherence.model.quoting import counted, one_line
@@ -60,7 +60,7 @@ def after_tool(event: Event, context: Context) -> Iterator[Finding]:
             "RETURNING practice, trigger",
             (str(context.root), event.actor.id, event.call),
         ).fetchall()
-    for practice, occasion in _still_declared(dict(ran), event, context):
+    for practice, occasion in _still_declared(dict(ran), event.actor, context):
         yield _whole(practice, occasion)  # In case the reply before the call had no room.
     if any(map(is_practice_file, context.outcome.written)):
         yield from (_problem(each, problem_key(each)) for each in _all_problems(context))
@@ -69,11 +69,8 @@ def after_tool(event: Event, context: Context) -> Iterator[Finding]:
 def unrecorded(event: Event, context: Context) -> Iterator[Finding]:
     context.project.refresh()
     actor = event.actor.id
-    with context.state.transaction() as db:
-        query = "SELECT practice, trigger FROM firings WHERE root = ? AND actor = ? AND ran"
-        ran = dict(db.execute(query, (str(context.root), actor)))
     latest = {e.practice: e for e in context.journal.latest(Enactment, _MOST_RECORDS, actor)[::-1]}
-    for practice, occasion in _still_declared(ran, event, context):
+    for practice, occasion in applied(event.actor, context):
         if practice.id not in latest:
             if not event.already_held and not _is_unable(practice, actor, context):
                 yield Finding(
@@ -123,14 +120,20 @@ def _has_heard(context: Context, actor: str, key: str, operator: str = "=") -> b
         return db.execute(query, (actor, key)).fetchone() is not None
 
 
+def applied(actor: Actor, context: Context) -> list[tuple[Practice, Occasion]]:
+    """The project's own that the actor set off, and that are still declared."""
+    with context.state.transaction() as db:
+        query = "SELECT practice, trigger FROM firings WHERE root = ? AND actor = ? AND ran"
+        triggers = dict(db.execute(query, (str(context.root), actor.id)))
+    return _still_declared(triggers, actor, context)
+
+
 def _still_declared(
-    triggers: dict[str, str], event: Event, context: Context
+    triggers: dict[str, str], actor: Actor, context: Context
 ) -> list[tuple[Practice, Occasion]]:
     own = _practices(context).own if triggers else ()
     return [
-        (p, Occasion(triggers[p.id], event.actor))
-        for p in own
-        if p.id in triggers and not p.is_draft
+        (p, Occasion(triggers[p.id], actor)) for p in own if p.id in triggers and not p.is_draft
     ]
 
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from coherence.journal.records import Decision, Escalation, Record, subject
+from coherence.journal.records import Decision, Escalation, Lesson, Record, subject
 from coherence.lifecycle.bypasses import settle
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.installation import command_name
@@ -26,6 +26,8 @@ _VERBS = (
     'conjecture "<surprise>" --could-be "<cause>" --discriminated-by "<test>"',
     'unable "<what you left undone>" --because "<why>"',
     'escalate "<what a person must settle>" --because "<why>"',
+    'memory learn "<what you learned the hard way>" [--about <path>]',
+    'memory handover "<where unfinished work stands, and what is next>"',
 )
 
 
@@ -84,7 +86,8 @@ def feed(event: Event, context: Context) -> Iterator[Finding]:
 
 def reasons_for_file(event: Event, context: Context) -> Iterator[Finding]:
     for path in context.outcome.written[:_MOST_FILES]:
-        if records := [r for r in context.journal.about(path) if r.session != event.actor.id]:
+        others = (r for r in context.journal.about(path) if r.session != event.actor.id)
+        if records := [record for record in others if not isinstance(record, Lesson)]:
             lines = {f"{WHILE_IN_CONTEXT}about {r.id}": _line(r) for r in reversed(records)}
             lines |= _invariants_on(path, context)
 

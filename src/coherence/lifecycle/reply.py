@@ -4,10 +4,9 @@ import sqlite3
 import time
 from collections.abc import Sequence
 
-from coherence.lifecycle.wording import QUOTING
 from coherence.model.events import STOPS, Event
 from coherence.model.findings import WHILE_IN_CONTEXT, Finding, Force, Reply
-from coherence.model.quoting import counted
+from coherence.model.quoting import QUOTING, counted
 from coherence.workspace.state import State
 
 # Hosts cut or divert a reply at 10,000 characters. The rest is room for the closing lines.
@@ -42,15 +41,22 @@ def _fit(db: sqlite3.Connection, actor: str, findings: Sequence[Finding]) -> str
         if finding.once and not new:
             continue
         text = _cut(finding.text(new) if callable(finding.text) else finding.text)
-        if _size(text) > room:
+        if finding.within and size(text) > room:
+            text = finding.within(room) or text
+        if size(text) > room:
             left_out += 1
             continue
-        room -= _size(text)
+        room -= size(text)
         texts[place] = text
         rows = [(actor, key, time.time()) for key in new]
         db.executemany("INSERT OR IGNORE INTO told VALUES (?, ?, ?)", rows)
         if finding.on_said:
             finding.on_said(db)
+    for place in sorted(texts):
+        if within := findings[place].within:
+            room += size(texts[place])
+            texts[place] = within(room)
+            room -= size(texts[place])
     lines = [texts[place] for place in sorted(texts) if texts[place]]
     if left_out:
         more = counted(left_out, "more item")
@@ -58,13 +64,13 @@ def _fit(db: sqlite3.Connection, actor: str, findings: Sequence[Finding]) -> str
     return "\n".join(lines)
 
 
-def _size(text: str) -> int:
+def size(text: str) -> int:
     """With its line break, as JavaScript counts."""
     return len(text.encode("utf-16-le", "replace")) // 2 + 1
 
 
 def _cut(text: str) -> str:
-    if _size(text) <= BUDGET:
+    if size(text) <= BUDGET:
         return text
     kept = text.encode("utf-16-le", "replace")[: 2 * (BUDGET - 50)].decode("utf-16-le", "ignore")
     return f"{kept}\n(The rest was left out for length.)"

@@ -12,18 +12,20 @@ from coherence.workspace.touches import Act, note
 
 
 def reads(event: Event, context: Context) -> Iterable[Finding]:
+    shown = shown_paths(event, context)
+    acts = ((Act.READ if whole else Act.GLANCED, path) for path, whole in shown.items())
+    note(context.state, context.root, event.actor, acts)
+    return ()
+
+
+def shown_paths(event: Event, context: Context) -> dict[str, bool]:
+    """The project's files that a call showed, and whether it showed each whole."""
     action, shown = event.action, {}
     if isinstance(action, Shell):
         shown = shown_files(parse(action.command, event.cwd))
     elif isinstance(action, Read) and os.path.isfile(action.path):
         shown = {action.path: action.whole}
-    acts = (
-        (Act.READ if whole else Act.GLANCED, path)
-        for absolute, whole in shown.items()
-        if (path := context.relative(absolute))
-    )
-    note(context.state, context.root, event.actor, acts)
-    return ()
+    return {path: whole for file, whole in shown.items() if (path := context.relative(file))}
 
 
 def writes(event: Event, context: Context) -> Iterable[Finding]:

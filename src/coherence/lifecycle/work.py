@@ -16,7 +16,7 @@ def own_orders(event: Event, context: Context) -> list[Finding]:
     lines = [
         f"- {order.id} ({order.state}) {quoted(order.objective)}; done when "
         f"{quoted(order.success)}; boundary {quoted(order.boundary.text)}"
-        for order in _worked_under(event.actor, context.journal.active_orders())
+        for order in worked_under(event.actor, context.journal.active_orders())
     ]
     return listed("Your work order:", lines, 3, "coherence work inspect")
 
@@ -24,7 +24,7 @@ def own_orders(event: Event, context: Context) -> list[Finding]:
 def crossings(event: Event, context: Context) -> Iterator[Finding]:
     actor, written = event.actor, context.outcome.written
     active = context.journal.active_orders() if written else []
-    own = _worked_under(actor, active)
+    own = worked_under(actor, active)
     if outside := [path for path in written if own and all(o.boundary.excludes(path) for o in own)]:
         for order in own:
             yield _crossing(event, context, order, outside, inside=False)
@@ -44,7 +44,7 @@ def still_active(event: Event, context: Context) -> Iterator[Finding]:
             )
 
 
-def _worked_under(actor: Actor, active: list[Order]) -> list[Order]:
+def worked_under(actor: Actor, active: list[Order]) -> list[Order]:
     """A subagent with no order of its own works under its session's."""
     owned = [order for order in active if order.owner == actor.id]
     return owned or [order for order in active if order.owner == actor.session]

@@ -37,11 +37,13 @@ class FileEdit(Struct, frozen=True):
     # because the edit deletes the file or does not apply.
     propose: Callable[[str], str | None]
     moved_from: str | None = None  # Absolute; the file whose text `propose` takes.
+    replaces: bool = False  # It keeps nothing of the present text.
 
 
 class Read(Struct, frozen=True):
     path: str  # Absolute.
     whole: bool = True  # It asks for no range of lines.
+    lines: range | None = None  # The range that it does ask for, counted from 0.
 
 
 class Write(Struct, frozen=True):
@@ -70,3 +72,5 @@ class Event(Struct, frozen=True):
     call: str = ""  # Pairs the events before and after one tool call.
     already_held: bool = False  # The host says that this stop follows a held one.
     lost_context: bool = False  # This start follows a compaction or a cleared conversation.
+    host: str = ""  # Its name.
+    output: str | None = None  # What a finished read or shell call showed, if the host says.

@@ -26,6 +26,8 @@ class Finding(Struct, frozen=True):
     essential: bool = False  # Given its room before the others, wherever it stands among them.
     insistent: bool = False  # A project's override text does not replace it.
     on_said: "Callable[[Connection], object] | None" = None  # Runs as it goes into a reply.
+    # Its words for a given room. `text` then only claims a share: it also gets what others leave.
+    within: Callable[[int], str] | None = None
 
 
 class Reply(Struct, frozen=True):

@@ -31,7 +31,7 @@ _KEYS_WITHOUT_EFFECT = frozenset(
 )
 
 
-_NEVER_INHERITED = frozenset({"name", "entry_dir", "lexicon", "projects", "plugins"})
+_NEVER_INHERITED = frozenset({"name", "entry_dir", "lexicon", "projects", "plugins", "artifacts"})
 # Setting one of these in an adopted folder replaces them all.
 _TEST_GROUP = frozenset(
     {"test", "test_match", "test_skip", "test_json", "test_filter_form", "tests", "cwd"}
@@ -45,6 +45,15 @@ class Features(Struct, frozen=True, rename="camel"):
     practices: Level = "enforce"
     weakening: Level = "enforce"
     lexicon: Level = "enforce"
+    freshness: Level = "enforce"
+    memory: Level = "enforce"
+
+
+class Artifacts(Struct, frozen=True):
+    """Globs. The last that matches a path decides, and one that starts with `!` says no."""
+
+    track: tuple[Name, ...] = ()
+    strict: tuple[Name, ...] = ()
 
 
 class InterfaceBudget(Struct, frozen=True):
@@ -82,6 +91,7 @@ class Config(TestKeys, frozen=True, kw_only=True):
     deny_bypass: bool = False
     python_environment: Name | None = None
     features: Features = field(default_factory=Features)
+    artifacts: Artifacts = field(default_factory=Artifacts)
     tests: tuple[TestSetup, ...] = ()
     references: Literal["project", "repository"] | tuple[Name, ...] = "repository"
     lexicon: Name = "lexicon.json"

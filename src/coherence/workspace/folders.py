@@ -16,7 +16,15 @@ def cache_folder() -> Path:
 
 def state_folder(root: Path) -> Path:
     """Private to the user, and shared by the worktrees of one repository."""
-    repository = os.fsencode(common_folder(root) or root)
-    folder = platformdirs.user_state_path("coherence") / hashlib.sha256(repository).hexdigest()[:16]
+    folder = platformdirs.user_state_path("coherence") / repository_key(root)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def config_folder() -> Path:
+    """Holds what the user writes for themselves."""
+    return platformdirs.user_config_path("coherence")
+
+
+def repository_key(root: Path) -> str:
+    return hashlib.sha256(os.fsencode(common_folder(root) or root)).hexdigest()[:16]

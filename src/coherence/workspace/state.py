@@ -70,6 +70,30 @@ MIGRATIONS = (
         root TEXT, path TEXT, version INTEGER, hits BLOB NOT NULL, at REAL NOT NULL,
         PRIMARY KEY (root, path, version))
     """,
+    """
+    CREATE TABLE stops (
+        root TEXT, session TEXT, body BLOB NOT NULL, at REAL NOT NULL, PRIMARY KEY (root, session));
+    CREATE INDEX writes_by_session ON touches (session) WHERE act = 'wrote'
+    """,
+    """
+    CREATE TABLE files (
+        path TEXT PRIMARY KEY, version TEXT NOT NULL, stamp INTEGER NOT NULL,
+        number INTEGER NOT NULL, writer TEXT NOT NULL, name TEXT NOT NULL, at REAL NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE views (
+        actor TEXT, path TEXT, name TEXT NOT NULL, label TEXT NOT NULL, seen TEXT NOT NULL,
+        known TEXT NOT NULL, whole TEXT NOT NULL, loaded TEXT NOT NULL, told INTEGER NOT NULL,
+        twin_of TEXT NOT NULL, mark INTEGER NOT NULL, at REAL NOT NULL, PRIMARY KEY (actor, path)
+    ) WITHOUT ROWID;
+    CREATE TABLE openings (
+        actor TEXT, call TEXT, path TEXT, name TEXT NOT NULL, before TEXT NOT NULL, proposed TEXT,
+        claims INTEGER NOT NULL, at REAL NOT NULL, PRIMARY KEY (actor, call, path));
+    CREATE INDEX openings_by_path ON openings (path);
+    CREATE TABLE changes (
+        path TEXT NOT NULL, actor TEXT NOT NULL, session TEXT NOT NULL, name TEXT NOT NULL,
+        before TEXT, after TEXT NOT NULL, at REAL NOT NULL);
+    CREATE INDEX changes_by_path ON changes (path, at)
+    """,
 )
 
 
@@ -96,7 +120,18 @@ class State:
 
     def prune(self) -> None:
         with self.transaction() as db:
-            for table in ("told", "calls", "writes", "carried", "cursors", "debts", "spellings", "firings", "touches"):
+            for table in (
+                "told",
+                "calls",
+                "writes",
+                "carried",
+                "cursors",
+                "debts",
+                "spellings",
+                "firings",
+                "touches",
+                "stops",
+            ):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))
 
     def close(self) -> None:

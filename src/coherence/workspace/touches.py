@@ -42,3 +42,13 @@ def read_touches(root: Path) -> list[Touch]:
         Touch(Actor(session, None if actor == session else actor, name), Act(act), path, at)
         for actor, session, name, act, path, at in read_state(root, query, str(root))
     ]
+
+
+def written_in(state: State, root: Path, session: str) -> list[tuple[str, str]]:
+    """Each actor of a session with a path that it wrote, latest first."""
+    query = (
+        "SELECT actor, path FROM touches WHERE session = ? AND act = 'wrote' AND root = ? "
+        "GROUP BY actor, path ORDER BY max(rowid) DESC"
+    )
+    with state.transaction() as db:
+        return db.execute(query, (session, str(root))).fetchall()

@@ -1,0 +1,74 @@
+"""Which files of instructions a host gives to its model. The tests ask the real programs."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from coherence.workspace.root import ancestors, worktree_top
+
+_CLAUDES_OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_CODEXS = ("AGENTS.override.md", "AGENTS.md")
+_UNBRIEFED_SUBAGENTS = ("Explore", "Plan")
+_CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`|<!--.*?-->")
+_IMPORT = re.compile(r"(?<![^\s*_])@([^\s\0]+\.md)")
+_DEEPEST_IMPORT = 5
+
+
+def never(file: Path, cwd: Path, agent: str) -> bool:
+    return False
+
+
+def no_files(cwd: Path, agent: str) -> list[Path]:
+    return []
+
+
+def by_codex(file: Path, cwd: Path, agent: str) -> bool:
+    return file in files_of_codex(cwd, agent)
+
+
+def by_claude(file: Path, cwd: Path, agent: str) -> bool:
+    """A link to it or a copy of it does as well as the file itself."""
+    wanted = _spaced(file)
+    return any(wanted in _spaced(loaded) for loaded in files_of_claude(cwd, agent))
+
+
+def files_of_codex(cwd: Path, agent: str) -> list[Path]:
+    """One from each folder, from the top of the worktree down."""
+    folders = ancestors(str(cwd)) if worktree_top(str(cwd)) else [str(cwd)]
+    found = (next(filter(_text, (Path(f, name) for name in _CODEXS)), None) for f in folders[::-1])
+    return list(filter(None, found))
+
+
+def files_of_claude(cwd: Path, agent: str) -> list[Path]:
+    """Any CLAUDE.md at or above the folder, other than the user's own, replaces every AGENTS.md."""
+    if agent in _UNBRIEFED_SUBAGENTS:
+        return []
+    folders, users = (cwd, *cwd.parents), Path.home() / ".claude/CLAUDE.md"
+    own = (folder / name for folder in folders for name in _CLAUDES_OWN)
+    files = [path for path in own if path != users and _text(path)]
+    return _with_imports(files or [folder / "AGENTS.md" for folder in folders])
+
+
+def _with_imports(files: list[Path]) -> list[Path]:
+    texts: dict[Path, str] = {}
+    for _ in range(_DEEPEST_IMPORT):
+        real = (Path(os.path.realpath(file)) for file in files)
+        new = {path: text for path in real if path not in texts and (text := _text(path))}
+        texts |= new
+        files = [
+            path.parent / name
+            for path, text in new.items()
+            for name in _IMPORT.findall(_CODE.sub("", text))
+        ]
+    return list(texts)
+
+
+def _spaced(path: Path) -> str:
+    return f" {' '.join(_text(path).split())} "
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError, ValueError):
+        return path.read_text("utf-8-sig", "replace").strip() if path.is_file() else ""
+    return ""

@@ -1,0 +1,49 @@
+"""How one person likes to be worked with. Kept outside the repository, so never committed."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from coherence.journal.refusals import check_texts
+from coherence.memory.files import read_text
+from coherence.workspace.atomic import replace_file
+from coherence.workspace.folders import config_folder, repository_key
+
+_NAME = "preferences.md"
+
+
+def preference_file(root: Path | None) -> Path:
+    """That of a repository and its worktrees, or with None, that of every project."""
+    return config_folder() / (f"projects/{repository_key(root)}/{_NAME}" if root else _NAME)
+
+
+def read_preferences(root: Path) -> list[str]:
+    """The project's own first."""
+    files = preference_file(root), preference_file(None)
+    return list(dict.fromkeys(line for file in files for line in preferences_in(file)))
+
+
+def preferences_in(file: Path) -> list[str]:
+    return list(filter(None, map(tidy, read_text(file).splitlines())))
+
+
+def add_preferences(file: Path, texts: Iterable[str]) -> None:
+    check_texts({"preference": (texts := list(texts))})
+    known = preferences_in(file)
+    if new := [f"- {text}" for text in dict.fromkeys(map(tidy, texts)) if text not in known]:
+        _save(file, [*read_text(file).splitlines(), *new])
+
+
+def forget_preference(file: Path, text: str) -> bool:
+    lines = read_text(file).splitlines()
+    kept = [line for line in lines if tidy(line) != tidy(text)]
+    if kept != lines:
+        _save(file, kept)
+    return kept != lines
+
+
+def tidy(line: str) -> str:
+    return " ".join(line.split()).removeprefix("- ").removeprefix("* ")
+
+
+def _save(file: Path, lines: list[str]) -> None:
+    replace_file(file, "".join(f"{line}\n" for line in lines).encode())

@@ -1,0 +1,1 @@
+"""The symbols that the rest of the code leans on most."""
