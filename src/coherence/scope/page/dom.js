@@ -13,7 +13,14 @@ export function h(selector, ...rest) {
   return { isNode: true, tag, props, children: tidy(rest) };
 }
 
+/** An element's `after(node)` is called once the whole page is in place, so it can measure. */
 export function patch(parent, content) {
+  const finishing = [];
+  reconcile(parent, content, finishing);
+  finishing.forEach((finish) => finish());
+}
+
+function reconcile(parent, content, finishing) {
   const wanted = tidy([content]);
   const spare = new Map();
   for (const node of parent.childNodes) {
@@ -28,7 +35,7 @@ export function patch(parent, content) {
   nodes.forEach((node, index) => {
     if (node === next) next = node.nextSibling;
     else parent.insertBefore(node, next);
-    update(node, wanted[index]);
+    update(node, wanted[index], finishing);
   });
 }
 
@@ -48,7 +55,7 @@ function create(parent, each) {
   return isSvg ? document.createElementNS(SVG, each.tag) : document.createElement(each.tag);
 }
 
-function update(node, each) {
+function update(node, each, finishing) {
   const before = described.get(node)?.props ?? {};
   described.set(node, each);
   if (!each.isNode) {
@@ -61,9 +68,9 @@ function update(node, each) {
       set(node, name, props[name]);
     }
   }
-  patch(node, each.children);
+  reconcile(node, each.children, finishing);
   if (value !== undefined && node.value !== value) node.value = value;
-  after?.(node);
+  if (after) finishing.push(() => after(node));
 }
 
 function set(node, name, value) {
