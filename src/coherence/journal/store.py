@@ -95,13 +95,27 @@ def latest_entries(root: Path) -> dict[Key, Entry]:
 
 def bound_runs(root: Path, work: str) -> list[BoundRun]:
     """Oldest first."""
-    found = {}
+    naming = {content for content in _stored(root) if work.encode() in content}
+    found = (_bound_run(content, work) for content in sorted(naming))
+    return sorted(filter(None, found), key=lambda run: run.at)
+
+
+def entries_since(root: Path, at: str) -> list[tuple[str, Entry]]:
+    """Each entry of each run from then on, with its run's time. Oldest first."""
+    found = []
+    for content in _stored(root):
+        with suppress(*DECODING_ERRORS):  # `read_history` reports the damage.
+            run = msgspec.json.decode(content, type=_StoredRun)
+            if run.at >= at and run.invariants:
+                found += [(run.at, entry) for entry in _of_known_form(run.invariants)]
+    return sorted(found, key=lambda pair: pair[0])
+
+
+def _stored(root: Path) -> Iterator[bytes]:
     for name in list_shards(f"{root}/{_FOLDER}"):
         with suppress(OSError):
             for _, content in read_shard(f"{root}/{_FOLDER}/{name}", Mark()).records:
-                if work.encode() in content and (run := _bound_run(content, work)):
-                    found[content] = run
-    return sorted(found.values(), key=lambda run: run.at)
+                yield content
 
 
 def _bound_run(content: bytes, work: str) -> BoundRun | None:

@@ -92,12 +92,12 @@ class Suite:
         keys = next((keys for keys in self._configured if _covers(keys, path)), None)
         if keys and (keys.test or keys.test_json):
             return _configured(keys)
-        setup = self._detected(path)
+        setup = self.detected(path)
         if setup and (cwd := (keys or self.config).cwd):
             return setup._replace(cwd=_folder(cwd))
         return setup
 
-    def _detected(self, path: str) -> Setup | None:
+    def detected(self, path: str) -> Setup | None:
         if path.endswith(".py"):
             return Setup("pytest", self._nearest(path, _PYTEST_HOMES))
         if language_of(path) is None:
