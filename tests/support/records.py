@@ -25,3 +25,12 @@ def worktree(project, name="other"):
     folder = project.root.parent / name
     project.git("worktree", "add", "-q", "-b", name, folder)
     return Project(folder, init=False)
+
+
+def write_lessons(project, texts):
+    """Oldest first. Far quicker than the command, for hundreds."""
+    lines = (
+        line("lesson", f"ls-{n:08x}", f"2026-01-01T00:00:00.{n:03}Z", text=text)
+        for n, text in enumerate(texts)
+    )
+    return project.write({".coherence/journal/s.jsonl": "".join(lines)})

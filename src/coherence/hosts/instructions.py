@@ -12,6 +12,7 @@ _CODEXS = ("AGENTS.override.md", "AGENTS.md")
 _UNBRIEFED_SUBAGENTS = ("Explore", "Plan")
 _CODE = re.compile(r"(?s)```.*?```|`[^`\n]*`|<!--.*?-->")
 _IMPORT = re.compile(r"(?<![^\s*_])@([^\s\0]+\.md)")
+_FOR_SOME_PATHS = re.compile(r"---\n(?:(?!---).*\n)*paths:")
 _DEEPEST_IMPORT = 5
 
 
@@ -36,8 +37,8 @@ def by_claude(file: Path, cwd: Path, agent: str) -> bool:
 def files_of_codex(cwd: Path, agent: str) -> list[Path]:
     """One from each folder, from the top of the worktree down."""
     folders = ancestors(str(cwd)) if worktree_top(str(cwd)) else [str(cwd)]
-    found = (next(filter(_text, (Path(f, name) for name in _CODEXS)), None) for f in folders[::-1])
-    return list(filter(None, found))
+    choices = ((Path(folder, name) for name in _CODEXS) for folder in reversed(folders))
+    return list(filter(None, (next(filter(Path.is_file, each), None) for each in choices)))
 
 
 def files_of_claude(cwd: Path, agent: str) -> list[Path]:
@@ -47,7 +48,10 @@ def files_of_claude(cwd: Path, agent: str) -> list[Path]:
     folders, users = (cwd, *cwd.parents), Path.home() / ".claude/CLAUDE.md"
     own = (folder / name for folder in folders for name in _CLAUDES_OWN)
     files = [path for path in own if path != users and _text(path)]
-    return _with_imports(files or [folder / "AGENTS.md" for folder in folders])
+    files = files or list(filter(_text, (folder / "AGENTS.md" for folder in folders)))
+    rules = (rule for folder in folders for rule in folder.glob(".claude/rules/**/*.md"))
+    files += (rule for rule in rules if not _FOR_SOME_PATHS.match(_text(rule)))
+    return list(dict.fromkeys([*files, *_with_imports(files)]))  # A link under both its names.
 
 
 def _with_imports(files: list[Path]) -> list[Path]:

@@ -32,7 +32,8 @@ class Recurrence(NamedTuple):
 def bears_on(lesson: Lesson, focus: Sequence[Boundary]) -> bool:
     """Whether work within one of the boundaries may touch what the lesson is about."""
     return any(
-        boundary.holds(anchor(about)) or any(covers(about, anchor(p)) for p in boundary.patterns)
+        boundary.holds(anchor(about))
+        or any(covers(anchor(about), anchor(p)) for p in boundary.patterns if p[0] != "!")
         for about in map(clean, lesson.about)
         for boundary in focus
     )

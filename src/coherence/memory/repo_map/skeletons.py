@@ -76,8 +76,5 @@ class Skeletons(Symbols):
     def home_of(self, target: str, chain: str) -> tuple[Found | None, Sequence[str]]:
         """The top-level definition that a chain begins with, and the files that decide that."""
         self._consulted = {target}
-        names = tuple(filter(None, chain.split(".")))
-        found = self.exported(target, names[:1])
-        if names[1:] and (found is None or found.name == MODULE):
-            found = self.exported(target, names)
+        found = self.exported(target, tuple(filter(None, chain.split("."))))
         return found if found and found.name != MODULE else None, sorted(self._consulted)
