@@ -30,7 +30,7 @@ def read_patch(patch: str, cwd: str) -> tuple[FileEdit, ...]:
             _update(edits, section)
         else:
             propose = partial(_added, section.body) if section.header == _ADD else _deleted
-            edits[section.path] = FileEdit(section.path, propose)
+            edits[section.path] = FileEdit(section.path, propose, replaces=section.header == _ADD)
     return tuple(edits.values())
 
 
@@ -62,7 +62,8 @@ def _update(edits: dict[str, FileEdit], section: _Section) -> None:
     propose = partial(_updated, earlier.propose, section.body)
     target, source = section.moved_to or section.path, earlier.moved_from or section.path
     edits[section.path] = FileEdit(section.path, _deleted)
-    edits[target] = FileEdit(target, propose, source if source != target else None)
+    moved_from = source if source != target else None
+    edits[target] = FileEdit(target, propose, moved_from, earlier.replaces or bool(moved_from))
 
 
 def _added(body: list[str], present: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from coherence.journal.shards import Signature, list_shards, signature
 from coherence.workspace.git import common_folder
 from coherence.workspace.root import RECORDS_FOLDER, worktree_top
+from coherence.workspace.worktrees import list_worktrees
 
 STORES = (f"{RECORDS_FOLDER}/journal", f"{RECORDS_FOLDER}/work")
 
@@ -67,27 +68,13 @@ class Sources:
     def folders(self) -> dict[str, int]:
         """The stores that exist, each with its inode."""
         inodes = {}
-        for top in {self._top, *self._worktrees()}:
+        for top in {self._top, *list_worktrees(self._common)}:
             for store in STORES:
                 folder = f"{top}{self._below_top}/{store}"
                 if os.access(folder, os.R_OK if top != self._top else os.F_OK):
                     with suppress(FileNotFoundError):
                         inodes[folder] = os.stat(folder).st_ino
         return inodes
-
-    def _worktrees(self) -> list[str]:
-        """As `git worktree list` has them, without the cost of starting git."""
-        if self._common is None:
-            return []
-        common = str(self._common)
-        tops = [common.removesuffix("/.git")] if common.endswith("/.git") else []
-        with suppress(OSError):
-            for name in os.listdir(f"{common}/worktrees"):
-                entry = f"{common}/worktrees/{name}"
-                with suppress(OSError), open(f"{entry}/gitdir", "rb", buffering=0) as file:
-                    link = os.path.join(entry, os.fsdecode(file.read().rstrip(b"\n")))
-                    tops.append(os.path.dirname(os.path.normpath(link)))
-        return tops
 
     def _watch(self, folder: str) -> None:
         if self._inotify:

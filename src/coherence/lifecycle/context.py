@@ -7,6 +7,7 @@ from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
 from coherence.enforcement.project import Project
+from coherence.freshness.repository import Repository
 from coherence.lifecycle.calls import Call
 from coherence.lifecycle.ledger import Ledger
 from coherence.weakening.watch import Watch
@@ -68,6 +69,10 @@ class Context:
         if self._stays:
             project.watch()
         return project
+
+    @cached_property
+    def repository(self) -> Repository:
+        return self._outer.repository if self._outer else Repository(self.root)
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from coherence.lifecycle import (
     baselines,
     bypasses,
+    freshness,
     memory,
     memory_at_stop,
     oracles,
@@ -38,7 +39,13 @@ class Row(NamedTuple):
 
 
 # First, once, and wherever in the repository the event lies. After a refusal nothing else is heard.
-ANYWHERE = (Row(BEFORE, None, reserved.refuse, (Shell,), is_light=True),)
+ANYWHERE = (
+    Row(BEFORE, None, reserved.refuse, (Shell,), is_light=True),
+    Row(STARTS, "freshness", freshness.at_start, is_light=True),
+    Row(BEFORE, "freshness", freshness.before_tool, is_light=True),
+    Row(AFTER, "freshness", freshness.after_tool, is_light=True),
+    Row((*PROMPT, *STOPS), "freshness", freshness.between_turns, is_light=True),
+)
 
 # The rows of `weakenings` name no feature: turning it off is a weakening too.
 TABLE = (
@@ -58,8 +65,8 @@ TABLE = (
     Row(STARTS, "memory", memory.orient),
     Row(PROMPT, None, regulate.carried_over, is_light=True),
     Row(BEFORE, "chokepoints", bypasses.before_tool, MAY_WRITE),
-    Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
     Row(BEFORE, None, weakenings.before_tool, MAY_WRITE),
+    Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
     Row(BEFORE, "chokepoints", regulate.spec_problems_before, MAY_WRITE),
     Row(BEFORE, "lexicon", vocabulary.before_tool, MAY_WRITE),
     Row(BEFORE, "practices", practices.before_tool, (Write, Shell)),  # Needs the refresh above.
@@ -67,6 +74,7 @@ TABLE = (
     Row(AFTER, "memory", memory.lessons_for_reads, (Read, Shell), is_light=True),
     Row(AFTER, None, writes.end, MAY_WRITE),
     Row(AFTER, None, touches.writes, MAY_WRITE),
+    Row(AFTER, "freshness", freshness.credit_named, (Shell,)),
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
     Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
     Row(AFTER, "chokepoints", regulate.spec_problems, MAY_WRITE),
@@ -91,8 +99,8 @@ TABLE = (
 # For a registry's own config and hooks, and for a folder that inherits from them.
 SHARED_RULES = (
     Row(STARTS, None, weakenings.orient),
-    Row((*BEFORE, *AFTER), None, weakenings.refresh, MAY_WRITE),
     Row(BEFORE, None, weakenings.before_tool, MAY_WRITE),
+    Row(AFTER, None, weakenings.refresh, MAY_WRITE),
     Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
     Row(STOPS, None, weakenings.at_stop),
 )

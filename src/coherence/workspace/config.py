@@ -45,6 +45,7 @@ class Features(Struct, frozen=True, rename="camel"):
     practices: Level = "enforce"
     weakening: Level = "enforce"
     lexicon: Level = "enforce"
+    guard: Level = "enforce"
     freshness: Level = "enforce"
     memory: Level = "enforce"
 
@@ -54,6 +55,26 @@ class Artifacts(Struct, frozen=True):
 
     track: tuple[Name, ...] = ()
     strict: tuple[Name, ...] = ()
+
+
+class Permission(Struct, frozen=True, omit_defaults=True):
+    command: str = ""
+    rule: str = ""
+    because: str = ""
+
+
+class GuardRule(Struct, frozen=True):
+    command: str = ""
+    because: str = "its config refuses this command"
+    instead: str = ""
+    needs: tuple[Name, ...] = ()
+    unless: tuple[Name, ...] = ()
+    id: str = ""
+
+
+class Guard(Struct, frozen=True):
+    allow: tuple[Permission, ...] = ()
+    rules: tuple[GuardRule, ...] = ()
 
 
 class InterfaceBudget(Struct, frozen=True):
@@ -91,6 +112,7 @@ class Config(TestKeys, frozen=True, kw_only=True):
     deny_bypass: bool = False
     python_environment: Name | None = None
     features: Features = field(default_factory=Features)
+    guard: Guard = field(default_factory=Guard)
     artifacts: Artifacts = field(default_factory=Artifacts)
     tests: tuple[TestSetup, ...] = ()
     references: Literal["project", "repository"] | tuple[Name, ...] = "repository"
