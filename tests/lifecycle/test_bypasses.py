@@ -185,13 +185,14 @@ def test_losing_the_chokepoint_or_the_spec_is_told(agent):
     assert "Did you mean" in agent.write(
         "App.spec.md", APP["App.spec.md"].replace("protects", "protcts")
     )
-    assert not agent.is_held()
+    assert "its chokepoint is gone" in agent.stop()["reason"]
 
 
 def test_a_new_rule_does_not_blame_its_author_for_old_code(agent):
     agent.project.write({"app/old.py": "from app.store import door\n", "app/gate.py": ""}).commit()
 
-    told = agent.write("App.spec.md", spec(("door in store.py", "app/gate.py")))
+    rules = spec(("rows in app/store.py", "door"), ("door in store.py", "app/gate.py"))
+    told = agent.write("App.spec.md", rules)
 
     assert "app/old.py:1" in told
     assert not agent.is_held()

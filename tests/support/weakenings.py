@@ -39,7 +39,7 @@ FILES = {
     "jobs/nightly.py": "def run():\n    return 1\n",
     "web/__init__.py": "",
     "web/pages.py": "def page():\n    return 1\n\n\ndef helper():\n    return 2\n",
-    TEST: "from app.doors import door\n\n\ndef test_refuses_strangers():\n    assert not door('')\n",
+    TEST: "from app.doors import door\n\ndef test_refuses_strangers():\n    assert not door('')\n",
 }
 
 
@@ -119,7 +119,7 @@ def baseline_of(*places):
 def weakenings(project, *options, cwd="."):
     """The unapproved ones that `run` reports."""
     done = project.cli("run", "--json", "--no-record", "--form", "chokepoint", *options, cwd=cwd)
-    found = [each for each in json.loads(done.stdout)["weakenings"] if not each["approved"]]
+    found = [each for each in json.loads(done.stdout).get("weakenings", ()) if not each["approved"]]
     assert done.returncode == 1 or not found
     return found
 

@@ -68,6 +68,13 @@ def test_it_holds_only_its_author_and_asking_a_person_is_a_way_out(app):
     assert not author.is_held()
 
 
+def test_a_persons_weakening_is_not_that_of_the_next_agent_to_edit_the_file(app):
+    session = Session(app.write({SPEC: REMOVED.applied(app)}))
+
+    assert not ids_in(session.write(SPEC, app.read(SPEC).replace("Be good", "Be kind")))
+    assert not session.is_held()
+
+
 def test_a_commit_a_decision_and_a_new_daemon_do_not_clear_it(app):
     session = Session(app)
     (id,) = ids_in(weaken(session))

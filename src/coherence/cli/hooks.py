@@ -27,7 +27,7 @@ DELIVERS = {
     Moment.SUBAGENT_START: "the same, to the subagent",
     Moment.PROMPT: "what was open at the last stop; peers' new records",
     Moment.BEFORE_TOOL: "the practice for this act; with `denyBypass`, the refusal of a bypass",
-    Moment.AFTER_TOOL: "new bypasses and weakenings; writes across a boundary; a file's decisions; peers' records",
+    Moment.AFTER_TOOL: "new bypasses, weakenings and boundary crossings; decisions; peers' records",
     Moment.STOP: "what is still owed; one hold for the agent's own bypass or unrecorded practice",
     Moment.SUBAGENT_STOP: "the same, for the subagent",
 }

@@ -117,7 +117,8 @@ def run(
         observed = observe_run(folder, report, each, timeout, quiet=as_json)
     if as_json:
         also: dict[str, object] = {"observations": observed} if observe else {}
-        also |= {"weakenings": weakened.found, "weakeningsNotRun": weakened.obstacle or None}
+        told = {"weakenings": weakened.found, "weakeningsNotRun": weakened.obstacle}
+        also |= {key: value for key, value in told.items() if value}
         print_json(msgspec.to_builtins(record) | also)
         for problem in report.problems:
             click.echo(problem, err=True)

@@ -41,6 +41,7 @@ def refresh(event: Event, context: Context) -> list[Finding]:
 
 def before_tool(event: Event, context: Context) -> list[Finding]:
     """So that what is there already is not taken for this call's."""
+    context.project.refresh()
     _look(context)
     return []
 

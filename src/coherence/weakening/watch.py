@@ -20,7 +20,7 @@ from coherence.weakening.memory import LastLook, Memory, Sighting, read_held
 from coherence.weakening.rules import HOOK_TEXTS, Rules, rules_at
 from coherence.weakening.settings import LEVELS
 from coherence.weakening.survey import Survey, find_base
-from coherence.workspace.base import Base, Refs, commit_of
+from coherence.workspace.base import Base, Refs, at_commit, commit_of
 from coherence.workspace.config import Level
 from coherence.workspace.git import common_folder
 from coherence.workspace.registry import top_of
@@ -53,6 +53,8 @@ class Watch:
         self._refs_seen: object = ()
         self._exclude_seen = signature(self._exclude)
         self._seen: object = None
+        self._bypasses: list[tuple[str, str]] = []
+        self._has_oracles = False
         self._mark, self._rests_on_code, self._journal_version = 0, False, -1
         self._rewritten = lru_cache(lambda commit: list(records.rewritten(commit)))
 
@@ -74,12 +76,15 @@ class Watch:
         version, bypasses = self._memory.own_bypasses()
         seen = (
             *(self._base, self._head, self._refs.branch(), project.specs, project.config),
-            *(list(map(signature, self._paths)), journal.version, version, bypasses),
+            *(list(map(signature, self._paths)), journal.version, version),
         )
         if self._took_in_changes() or forced or seen != self._seen:
             self._seen = None  # Until the look has succeeded.
             self._survey(journal, call, thorough, bypasses)
             self._seen, self._journal_version = seen, journal.version
+        elif bypasses != self._bypasses and (last := self._memory.last_look()):
+            self._memory.keep_look(replace(last, rules=self._at_stake(last.rules, bypasses)))
+        self._bypasses = bypasses
 
     def credit(self, actor: str, weakening: Weakening) -> None:
         self._memory.credit(actor, weakening.id)
@@ -87,15 +92,22 @@ class Watch:
 
     def _took_in_changes(self) -> bool:
         """Whether a file that bears on a rule has changed. Specs and the config are seen apart."""
-        tree, folders = self._project.search.tree, self._project.config.test_folders
+        tree = self._project.search.tree
         mark, self._mark = self._mark, tree.mark
         if mark == tree.mark or self._seen is None:
             return False
         return any(map(is_code, tree.deleted_since(mark))) or any(
             path.endswith(".gitignore")
-            or (is_code(path) and (self._rests_on_code or is_test_path(path, folders)))
+            or (is_code(path) and (self._rests_on_code or self._is_telling_test(path)))
             for path in (*tree.changed_since(mark), *tree.deleted_since(mark))
         )
+
+    def _is_telling_test(self, path: str) -> bool:
+        """It may hold an oracle, or be another file under a test's name."""
+        if not is_test_path(path, self._project.config.test_folders):
+            return False
+        old = at_commit(self._root, self._base.commit).files if self._base else ()
+        return self._has_oracles or self._project.extent.to_own(path) not in old
 
     def _survey(
         self, journal: Index, call: Call | None, thorough: bool, bypasses: list[tuple[str, str]]
@@ -112,6 +124,7 @@ class Watch:
         earlier = {} if call and call.brings else survey.earlier
         self.sightings = self._memory.settle(branch, self.open, earlier)
         self._rests_on_code = survey.rests_on_code
+        self._has_oracles = any(rule.via for rule in survey.present.invariants)
         turned_down = (survey.earlier[w.id].config for w in self.open if w.subject == OWN_FEATURE)
         levels = (config.features.weakening for config in (self._project.config, *turned_down))
         self.level = max(levels, key=LEVELS.index)
@@ -150,6 +163,6 @@ class Watch:
         return replace(
             present,
             commit=self._head,
-            invariants=tuple(rule for rule in present.invariants if rule.address in bypassed),
+            invariants=tuple(rule for rule in self._project.rules if rule.address in bypassed),
             bypassing={f: line_sums(p.read_bytes()) for p, f in paths.items() if p.is_file()},
         )
