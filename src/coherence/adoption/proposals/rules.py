@@ -185,7 +185,7 @@ def _bears_out(result: Result, candidate: Candidate) -> bool:
     # What the project itself re-exports is meant to be used.
     is_offered = any(
         site.form == "re-export" and site.standing == "bypass" and not site.test
-        for site in result.entry.sites
+        for site in result.entry.sites or ()
     )
     is_clear = max(len(result.bypasses), len(result.possible)) <= _MOST_AROUND
     is_kept_to = is_nearly_only(candidate.through, around, candidate.stake, candidate.doors[0])

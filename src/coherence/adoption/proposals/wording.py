@@ -1,6 +1,7 @@
 """A candidate as a spec's bullet."""
 
 import posixpath
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from coherence.adoption.proposals.candidates import Candidate
@@ -25,13 +26,13 @@ def worded(candidate: Candidate, states_origin: bool) -> Wording | None:
     """None if a spec cannot spell it. `states_origin` is for a config with another default."""
     thing, doors, harm = candidate.protected, candidate.doors, candidate.stake.cost.harm
     protects, chokepoint = _spelled(thing), ", ".join(map(_spelled, doors))
-    labels = [_label(door) for door in doors]
+    labels = [f"`{_label(door)}`" for door in doors]
     subject = f"{_label(thing)} in {_label(Target(thing.path))}" if thing.name else _label(thing)
     name = f"door to {subject}"
-    added = " and ".join(candidate.safeguards)
-    loss = f"without the door's {added}" if added else "where a change to the door cannot reach it"
+    added = _listed(candidate.safeguards, "and")
+    loss = f"without the door's {added}" if added else "without what the door adds, now or later"
     lines = [
-        f"- {name}: `{_label(thing)}` is used only through `{'` or `'.join(labels)}`.",
+        f"- {name}: `{_label(thing)}` is used only through {_listed(labels, 'or')}.",
         f"protects: {protects}",
         f"chokepoint: {chokepoint}",
         *["from: anywhere"] * states_origin,
@@ -41,6 +42,10 @@ def worded(candidate: Candidate, states_origin: bool) -> Wording | None:
     if not is_plain or ":" in thing.path:
         return None
     return Wording(name, protects, chokepoint, "\n  ".join(lines) + "\n")
+
+
+def _listed(items: Sequence[str], last: str) -> str:
+    return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def _spelled(thing: Target) -> str:
