@@ -170,7 +170,7 @@ def test_the_rules_of_another_checker_are_carried_over(app):
 
 def test_the_manual_is_printed_by_topic_or_by_link(project):
     topics = [each["topic"] for each in json.loads(project.cli("docs", "--json").stdout)["topics"]]
-    unknown = project.cli("docs", "spex")
+    unknown = project.cli("docs", "spec")
 
     assert {"adopting", "specs"} <= set(topics)
     assert project.cli("docs", "specs.md#states").stdout.startswith("# Specs\n")
