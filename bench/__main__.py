@@ -8,9 +8,11 @@ from bench import table
 from bench.corpora import CORPORA, Corpus
 from bench.cost import cost
 from bench.fetch import say
+from bench.guard import guard
 from bench.init import init
 from bench.journal import journal
 from bench.lexicon import lexicon
+from bench.memory import memory
 from bench.sandbox import WrongAnswerError, sandbox
 from bench.scenarios import Scenarios
 from bench.scope import edit_to_page
@@ -24,7 +26,9 @@ FEATURES = {
     "scope": ("From an edit to Scope's page", edit_to_page),
     "init": ("Adoption", init),
     "cost": ("The cost of change", cost),
+    "memory": ("Memory", memory),
     "journal": ("100,000 records", journal),
+    "guard": ("The guard", guard),
     "lexicon": ("200 concepts", lexicon),
 }
 

@@ -13,11 +13,12 @@ LESSONS = """\
 {"text": "A wrong one", "status": "rejected"}
 {"lesson": "Store times in UTC"}
 """
+PREFERENCES = r'{"style": {"tabs": true}, "notes": ["Kort\u0000"]}'
 FOLDER = {
     ".codehere/AGENTS.md": "# Shop\nPrices are in cents.\n",
     ".codehere/memory/working/session.md": "Refunds are half done\n",
     ".codehere/memory/semantic/lessons.jsonl": LESSONS,
-    ".codehere/memory/personal/preferences.json": '{"style": {"tabs": true}, "notes": ["Kort"]}',
+    ".codehere/memory/personal/preferences.json": PREFERENCES,
     ".codehere/memory/episodic/log.jsonl": "{}\n",
     ".codehere/skills/review/SKILL.md": REVIEW,
     ".codehere/skills/review/checks/list.md": "One\n",

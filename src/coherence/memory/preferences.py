@@ -5,6 +5,7 @@ from pathlib import Path
 
 from coherence.journal.refusals import check_texts
 from coherence.memory.files import read_text
+from coherence.model.quoting import clean_lines
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.folders import config_folder, repository_key
 
@@ -42,7 +43,7 @@ def forget_preference(file: Path, text: str) -> bool:
 
 
 def tidy(line: str) -> str:
-    return " ".join(line.split()).removeprefix("- ").removeprefix("* ")
+    return " ".join(clean_lines(line)).strip().removeprefix("- ").removeprefix("* ")
 
 
 def _save(file: Path, lines: list[str]) -> None:
