@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from coherence.cli.artifacts import artifact_line
 from coherence.cli.query_common import check_now, tally
 from coherence.cli.work import order_value
 from coherence.code.languages import declared_names
 from coherence.daemon.calls import request_weakenings
 from coherence.doctor.pause import pause_end
+from coherence.freshness import report
 from coherence.hosts.registry import HOSTS
 from coherence.hosts.wiring import host_folder, install_hint, read_wiring
 from coherence.journal.index import Index
@@ -112,6 +114,14 @@ def orders(sources: Sources) -> Section:
     return Section(value, f"Work orders: {one_line(counts) or 'none'}", lines)
 
 
+def artifacts(sources: Sources) -> Section:
+    found, faults = report.artifacts(sources.root)
+    needs = [Need(f"{p.file}:{p.line}: {p.message}", p.fix) for p in faults]
+    stale = sum(bool(each.stale) for each in found)
+    heading = f"Artifacts: {len(found)} tracked" + f", {stale} with a stale view" * bool(stale)
+    return Section(found, heading if found else "", list(map(artifact_line, found)), needs)
+
+
 def decisions(sources: Sources) -> Section:
     found = sources.journal.latest(Decision, _RECENT)
     lines = [f"{each.id} {_day(each)} {each.agent}: {each.chose}" for each in found]
@@ -168,6 +178,7 @@ SECTIONS = (
     Row("problems", problems, "spec --check"),
     Row("damage", damage, "spec --check"),
     Row("orders", orders, "work inspect"),
+    Row("artifacts", artifacts, "artifacts"),
     Row("decisions", decisions, "journal --kind decision"),
     Row("hooks", hooks, "hooks status"),
 )

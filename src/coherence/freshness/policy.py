@@ -78,6 +78,10 @@ def escaped(path: str) -> str:
     return re.sub(r"[?\[\]{}]|^!", r"\\\g<0>", path).replace("*", "[*]")
 
 
+def unescaped(entry: str) -> str:
+    return re.sub(r"\\([?\[\]{}!])", r"\1", entry).replace("[*]", "*")
+
+
 def why_unusable(entry: str) -> str:
     if ".." in _tidy(entry).split("/") or not _tidy(entry):
         return f"{quoted(entry)} names nothing within the project."

@@ -154,7 +154,9 @@ class Sight:
             self.store.credit(self.actor, place.path, before, after)
 
     def _started(self, place: Place, version: str, was: View | None) -> View:
-        view = View(self.actor.id, place.path, self.actor.name, place.label, version, version, version)
+        view = View(
+            self.actor.id, place.path, self.actor.name, place.label, version, version, version
+        )
         if was:
             label = max(place.label, was.label, key=self.layout.tracking)
             mark = 0 if was.twin_of else was.mark

@@ -10,6 +10,7 @@ from coherence.journal.index import Index
 from coherence.journal.records import PERSON, Approval
 from coherence.model.weakenings import Weakening
 from coherence.weakening import hiding, records
+from coherence.weakening.artifacts import artifact_weakenings
 from coherence.weakening.boundaries import boundary_weakenings
 from coherence.weakening.comparison import Comparison
 from coherence.weakening.gaps import grown_gaps
@@ -46,6 +47,7 @@ def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     yield from invariant_weakenings(comparison, pairs)
     yield from boundary_weakenings(comparison)
     yield from setting_weakenings(comparison)
+    yield from artifact_weakenings(comparison)
     yield from hooks_lost(comparison.before.hooks, comparison.after.hooks)
     yield from hiding.excused_as_tests(comparison, kept)
     yield from hiding.hidden_by_git(comparison, kept)
