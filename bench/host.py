@@ -47,6 +47,9 @@ class Host:
         command = f"python rewrite.py {edit.path}" if edit else "git status --short"
         return self._around(self._call("Bash", command=command), edit)
 
+    def judge(self, command: str) -> Timed:
+        return self._send("PreToolUse", **self._call("Bash", command=command))
+
     def stop(self) -> float:
         return self._quiet("Stop", stop_hook_active=False)
 

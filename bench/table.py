@@ -90,7 +90,7 @@ def _timing(row: Row, ours: list[float], theirs: list[float]) -> list[str]:
         target = (
             f"{row.speed_up:g}x faster" if row.speed_up > 1 else f"within {1 / row.speed_up:g}x"
         )
-        verdict = [target, _result(speed_up >= row.speed_up)]
+        verdict = ["no slower" if row.speed_up == 1 else target, _result(speed_up >= row.speed_up)]
     ratio = f"{speed_up:.1f}x faster" if speed_up >= 1 else f"{1 / speed_up:.1f}x slower"
     return [row.work, *_figures(ours), row.peer, _ms(median(theirs)), ratio, *verdict]
 

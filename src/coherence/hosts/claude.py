@@ -38,6 +38,11 @@ class _Replacements(Struct):
     edits: list[_Replacement]
 
 
+class _Cell(Struct):
+    notebook_path: str
+    new_source: str = ""
+
+
 def _path(tool_input: Any, cwd: str) -> str:
     return absolute(convert(tool_input, _File).file_path, cwd)
 
@@ -67,6 +72,13 @@ def _edit(tool_input: Any, cwd: str) -> Action:
 def _multi_edit(tool_input: Any, cwd: str) -> Action:
     replacements = convert(tool_input, _Replacements, strict=False).edits
     return _one_file(tool_input, cwd, partial(_replace_each, replacements))
+
+
+def _notebook_edit(tool_input: Any, cwd: str) -> Action:
+    """The proposed text holds the cell's source, though not as the JSON that the host writes."""
+    cell = convert(tool_input, _Cell)
+    path = absolute(cell.notebook_path, cwd)
+    return Write((FileEdit(path, lambda present: f"{present}\n{cell.new_source}"),))
 
 
 def _replace_each(replacements: Sequence[_Replacement], present: str) -> str | None:
@@ -111,6 +123,7 @@ CLAUDE = Host(
         "Write": _write,
         "Edit": _edit,
         "MultiEdit": _multi_edit,
+        "NotebookEdit": _notebook_edit,
     },
     settings=".claude/settings.json",
     local_settings=".claude/settings.local.json",

@@ -1,8 +1,9 @@
 """A person's pause of their own hooks in one repository."""
 
 import time
+from pathlib import Path
 
-from coherence.workspace.state import State
+from coherence.workspace.state import State, read_state
 
 
 def pause_for(state: State, seconds: float) -> None:
@@ -16,3 +17,8 @@ def paused_until(state: State) -> float | None:
     with state.transaction() as db:
         row = db.execute("SELECT until FROM pause WHERE until > ?", (time.time(),)).fetchone()
     return float(row[0]) if row else None
+
+
+def is_paused(root: Path) -> bool:
+    """Without writing, so also on a full disk."""
+    return bool(read_state(root, "SELECT 1 FROM pause WHERE until > ?", time.time()))

@@ -18,6 +18,7 @@ class Act(NamedTuple):
 # A new act is one row. Its command calls `cli.person.confirm`, unless scripts need to run it.
 ACTS = (
     Act(("approve",), "approve a weakening"),
+    Act(("permission", "allow"), "let a refused call through"),
     Act(("acknowledge",), "answer an escalation"),
     Act(("hooks", "uninstall"), "remove the hooks"),
     Act(("pause",), "pause the hooks", unless=("--resume",)),

@@ -1,19 +1,21 @@
 """Hears each feature that has a row for an event, and gives the one reply."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from itertools import islice
 
 from msgspec.structs import replace
 
+from coherence.lifecycle import guard
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.moments import ANYWHERE, TABLE, Row
 from coherence.lifecycle.overrides import with_project_text
-from coherence.lifecycle.pause import paused_until
+from coherence.lifecycle.pause import is_paused, paused_until
 from coherence.lifecycle.reply import compose
 from coherence.lifecycle.timings import with_timing
 from coherence.lifecycle.visits import Projects, Visit
-from coherence.model.events import Event
+from coherence.model.events import Event, Moment
 from coherence.model.findings import Finding, Force, Reply
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import one_line
@@ -24,9 +26,12 @@ DOCTOR_SESSION = "coherence-doctor"
 def respond(event: Event, projects: Projects, started: float) -> Reply:
     """`started` is when the hook's process did, on the monotonic clock."""
     top, is_doctor = projects.top, event.actor.session == DOCTOR_SESSION
+    findings: list[Finding] = []
+    if event.moment is Moment.BEFORE_TOOL and (refused := _guard(event, top, findings)):
+        return refused
     if paused_until(top.state) and not is_doctor:
         return Reply()
-    findings = _visit(Visit(top, event, rows=ANYWHERE))
+    findings += _visit(Visit(top, event, rows=ANYWHERE))
     if any(finding.force is Force.DENY for finding in findings):
         return compose(event, findings, top.state)
     if projects.is_registry:
@@ -37,6 +42,21 @@ def respond(event: Event, projects: Projects, started: float) -> Reply:
         findings += _visit(Visit(top, event))
     reply = compose(event, findings, top.state)
     return reply if is_doctor else with_timing(reply, event, top, started)
+
+
+def _guard(event: Event, context: Context, notes: list[Finding]) -> Reply | None:
+    """It answers by itself, since `compose` needs a database that can be written."""
+    refusals: list[Reply | None] = []
+
+    def screen(event: Event, context: Context) -> Iterator[Finding]:
+        for objection in islice(guard.objections(event, context), 1):
+            if context.config.features.guard == "note":
+                yield Finding(f"This call was let through, but {guard.described(objection)}")
+            elif not is_paused(context.root):
+                refusals.append(guard.refusal(event, context, objection))
+
+    notes += _hear(Row((event.moment,), "guard", screen), event, context, notes)
+    return refusals[0] if refusals else None
 
 
 def _visit(visit: Visit) -> list[Finding]:

@@ -41,7 +41,11 @@ _UV = (
     "--extra --group --only-group --no-group --env-file --index --index-url --from --config-file"
 )
 _NPM = "-p --package -c --call -w --workspace --prefix --registry"
-_CONTAINER = "-e --env --env-file -u --user -w --workdir -f --file -p --project-name -H --context"
+_CONTAINER = (
+    "-e --env --env-file -u --user -w --workdir -f --file -p --project-name -H --context -v "
+    "--volume --mount --name --network --publish --platform --entrypoint -l --label -m --memory"
+)
+_IN_CONTAINER = "exec compose+exec container+exec run compose+run container+run"
 WRAPPERS = {
     "sudo": Wrapper(
         "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir",
@@ -77,7 +81,7 @@ WRAPPERS = {
     "ssh": Wrapper("-b -c -D -E -F -i -J -L -l -o -p -R -S -W", skips=1, joins=True, remote=True),
     **dict.fromkeys(
         ("docker", "podman", "docker-compose"),
-        Wrapper(_CONTAINER, "exec compose+exec container+exec", skips=1, remote=True),
+        Wrapper(_CONTAINER, _IN_CONTAINER, skips=1, remote=True),
     ),
     "kubectl": Wrapper("-n -c --namespace --container --context", "exec", skips=1, remote=True),
 }

@@ -94,6 +94,7 @@ MIGRATIONS = (
         before TEXT, after TEXT NOT NULL, at REAL NOT NULL);
     CREATE INDEX changes_by_path ON changes (path, at)
     """,
+    "CREATE TABLE passes (id TEXT PRIMARY KEY, shown TEXT, granted INTEGER, at REAL NOT NULL)",
 )
 
 
@@ -127,6 +128,7 @@ class State:
                 "carried",
                 "cursors",
                 "debts",
+                "passes",
                 "spellings",
                 "firings",
                 "touches",

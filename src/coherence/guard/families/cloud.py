@@ -1,0 +1,169 @@
+"""Containers, clusters and cloud accounts."""
+
+from coherence.guard.kinds import is_disposable
+from coherence.guard.model import Call, Rule
+
+_ASK = "list what it would remove, and leave the removal to a person"
+_DOCKER = "docker|podman|nerdctl"
+_KUBE = "kubectl|oc|k"
+_TERRAFORM = "terraform|tofu|terragrunt"
+_REPLACEABLE = frozenset({"pod", "pods", "po", "job", "jobs"})
+_KUBE_VALUES = "-n --namespace --context --kubeconfig -l --selector -f -k --grace-period -o"
+# They undo a setting, and lose no data.
+_AWS_SETTINGS = ("delete-tags", "delete-message", "delete-message-batch", "delete-change-set")
+
+
+def _is_lasting(call: Call) -> bool:
+    """A pod or a job that is named is made again."""
+    kinds = call.operands[0].partition("/")[0].split(",") if call.operands else []
+    is_sweep = call.given.has("--all -A --all-namespaces")
+    return is_sweep or not kinds or not _REPLACEABLE.issuperset(kinds)
+
+
+def _takes_all(call: Call) -> bool:
+    sources = (origin for word in call.given.operands for origin in word.origins)
+    listings = [each for each in sources if {"ps", "ls", "images"} & {*each.argv}]
+    is_narrow = any(a.startswith(("-f", "--filter")) for each in listings for a in each.argv)
+    return call.given.has("-a --all") or (bool(listings) and not is_narrow)
+
+
+def _is_data(call: Call) -> bool:
+    return not any(setting in call.command.argv for setting in _AWS_SETTINGS)
+
+
+def _is_bucket_work(call: Call) -> bool:
+    target = call.operands[-1] if call.operands else ""
+    return "://" in target and not is_disposable(target.partition("://")[2])
+
+
+RULES = (
+    Rule(
+        "container.volumes",
+        "delete volumes, and the databases in them",
+        "stop or recreate the containers and leave their volumes",
+        f"{_DOCKER} volume rm|remove|prune, podman system reset",
+    ),
+    Rule(
+        "container.down-volumes",
+        "delete the project's volumes, and the databases in them",
+        "leave out `--volumes`",
+        f"{_DOCKER} compose down|rm, docker-compose|podman-compose down|rm",
+        "-v --volumes",
+    ),
+    Rule(
+        "container.prune",
+        "delete stopped containers with all unused images or volumes, of every project",
+        "use `docker image prune` or `docker builder prune`",
+        f"{_DOCKER} system prune",
+        "-a --all --volumes",
+    ),
+    Rule(
+        "container.remove-all",
+        "remove the containers of every project on this machine",
+        "name the containers that you started",
+        f"{_DOCKER} rm, {_DOCKER} container rm",
+        probe=_takes_all,
+    ),
+    Rule(
+        "cluster.delete",
+        "delete live resources from a cluster",
+        "rehearse it with `--dry-run=server`, and leave the removal to a person",
+        f"{_KUBE} delete",
+        valued=_KUBE_VALUES,
+        probe=_is_lasting,
+    ),
+    Rule("cluster.drain", "evict every workload from a node", _ASK, f"{_KUBE} drain"),
+    Rule(
+        "cluster.replace",
+        "delete live resources from a cluster",
+        "use a plain `kubectl apply`",
+        f"{_KUBE} replace|apply",
+        "--force --prune",
+    ),
+    Rule(
+        "cluster.uninstall",
+        "remove a release or a whole cluster",
+        _ASK,
+        "helm uninstall|delete|del|un, helmfile destroy, eksctl|kops delete, kubeadm reset, "
+        f"argocd app delete, {_DOCKER} stack rm",
+    ),
+    Rule(
+        "infrastructure.destroy",
+        "destroy deployed infrastructure",
+        "show the plan, as with `terraform plan -destroy`, and leave the rest to a person",
+        f"{_TERRAFORM} destroy, terragrunt run-all destroy, pulumi destroy|down, "
+        "cdk|cdktf|vagrant destroy, serverless|sls|sst remove, sam delete, azd down",
+        unless="-help --preview-only",
+    ),
+    Rule(
+        "infrastructure.apply-destroy",
+        "destroy deployed infrastructure",
+        "run `terraform plan -destroy`, and leave the rest to a person",
+        f"{_TERRAFORM} apply",
+        "-destroy --destroy",
+    ),
+    Rule(
+        "infrastructure.state",
+        "lose track of deployed infrastructure",
+        "use a `moved` or `removed` block, which is planned and reviewed",
+        f"{_TERRAFORM} state rm|push, {_TERRAFORM} workspace delete, pulumi stack rm, "
+        "pulumi state delete",
+        unless="-dry-run -help",
+    ),
+    Rule(
+        "storage.remove",
+        "delete stored objects",
+        "rehearse it with `--dryrun`, and leave the removal to a person",
+        "aws s3 rm, gsutil|s3cmd rm|del, gcloud storage rm",
+        "-r -R --recursive",
+        probe=_is_bucket_work,
+    ),
+    Rule(
+        "storage.bucket",
+        "delete a bucket, or all that it holds",
+        _ASK,
+        "aws s3 rb, gsutil|s3cmd rb, rclone purge|delete",
+    ),
+    Rule(
+        "storage.mirror",
+        "delete every stored object that the source lacks",
+        "leave out the option that deletes, or rehearse it",
+        "aws s3 sync, gsutil rsync, gcloud storage rsync",
+        "--delete -d --delete-unmatched-destination-objects",
+        "-n",
+        probe=_is_bucket_work,
+    ),
+    Rule(
+        "cloud.delete",
+        "delete resources from a cloud account",
+        _ASK,
+        "aws * delete-*|terminate-*|purge-*|schedule-key-deletion|batch-delete-*, "
+        "gcloud|az|doctl|hcloud|linode-cli|openstack ... delete|delete-batch|purge, bq rm",
+        unless="-h --generate-cli-skeleton",
+        valued="--profile --region --output --endpoint-url",
+        probe=_is_data,
+    ),
+    Rule(
+        "platform.delete",
+        "delete a hosted application, repository or database",
+        _ASK,
+        "heroku apps:destroy|destroy|pg:reset|addons:destroy, fly|flyctl ... destroy, "
+        "vercel remove|rm, vercel project rm|remove, netlify sites:delete, railway delete, "
+        "wrangler delete, wrangler ... d1|bucket|namespace delete, "
+        "firebase *:delete|database:remove, "
+        "supabase|neonctl projects delete, pscale database delete, turso db destroy, "
+        "gh|glab repo|release delete, npm|pnpm unpublish",
+        unless="-h",
+    ),
+    Rule(
+        "platform.api-delete",
+        "delete a repository",
+        _ASK,
+        "gh api",
+        valued="-X --method -H -f -F",
+        probe=lambda call: (
+            any(word.text.upper() == "DELETE" for word in call.given.values("-X --method"))
+            and any(text.strip("/").count("/") == 2 for text in call.operands[:1])
+        ),
+    ),
+)

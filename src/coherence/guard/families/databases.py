@@ -1,0 +1,143 @@
+"""Database clients and migration tools."""
+
+import re
+
+from coherence.guard.kinds import is_for_trials
+from coherence.guard.model import Call, Probe, Rule
+from coherence.guard.statements import harmful_statement
+from coherence.shell.model import Command
+
+_BACK_UP = "take a backup and leave it to a person, or use a database whose name has `test` in it"
+_FORWARD = "write a new migration that goes forward"
+_SQL_CLIENTS = (
+    "psql|pgcli|mysql|mariadb|mycli|sqlite3|litecli|duckdb|sqlcmd|usql|cqlsh|snowsql|mongo|mongosh"
+    "|clickhouse-client|clickhouse|cockroach|pgexec"
+)
+_OTHER_CLIENTS = (
+    "manage.py|django-admin dbshell, bq query, prisma db execute, wrangler d1 execute, "
+    "heroku pg:psql, turso db shell"
+)
+_VALUE = re.compile(r"\A--?[\w-]+=|\A-[ceQ](?=[A-Za-z]{4})")
+
+
+def is_real(command: Command) -> bool:
+    """A database that is named for tests, or lives in memory or a temporary folder, is not."""
+    settings = (w.text for c in (*command.wrappers, command) for w in c.assignments.values())
+    words = (word.text for word in command.words[1:] if " " not in word.text and not word.unknown)
+    names = [re.sub(r"\A.*[=@]", "", text) for text in (*words, *settings)]
+    places = [name for name in names if not name.endswith((".sql", ".js"))]
+    is_named = any(name == ":memory:" or is_for_trials(name) for name in places)
+    return not is_named or any("prod" in name for name in names)
+
+
+def _is_real(call: Call) -> bool:
+    return is_real(call.command)
+
+
+def _runs_harmful_text(call: Call) -> str:
+    command = call.command
+    texts = [*(_VALUE.sub("", text) for text in command.argv[1:]), command.stdin or ""]
+    stake = next(filter(None, map(harmful_statement, texts)), "")
+    return stake if stake and _is_real(call) else ""
+
+
+def _has(*words: str) -> Probe:
+    return lambda call: any(text.lower() in words for text in call.operands) and _is_real(call)
+
+
+def _empties_redis(call: Call) -> bool:
+    said = f"{' '.join(call.operands[:4])} {call.command.stdin or ''}".lower().split()
+    sources = (o for word in call.given.operands for o in word.origins)
+    is_sweep = any("*" in o.argv and {"keys", "KEYS", "--scan"} & {*o.argv} for o in sources)
+    return is_sweep or not {"flushall", "flushdb"}.isdisjoint(said[:1] if "get" in said else said)
+
+
+def _deletes_an_index(call: Call) -> bool:
+    is_delete = any(word.text.upper() == "DELETE" for word in call.given.values("-X --request"))
+    return is_delete and any(re.search(r":9200/[^/]+/?\Z", text) for text in call.operands)
+
+
+IN_A_SCRIPT = Rule("database.script", "delete a database's data", _BACK_UP)
+RULES = (
+    IN_A_SCRIPT,
+    Rule(
+        "database.statement",
+        "delete or overwrite a database's data",
+        f"name the rows with WHERE; or {_BACK_UP}",
+        f"{_SQL_CLIENTS}, {_OTHER_CLIENTS}",
+        probe=_runs_harmful_text,
+    ),
+    Rule(
+        "database.drop",
+        "delete a database",
+        _BACK_UP,
+        "dropdb|pg_dropcluster, mysqladmin|mariadb-admin ... drop",
+        probe=_is_real,
+    ),
+    Rule(
+        "database.restore-over",
+        "drop what the database holds before restoring",
+        "restore into a new database",
+        "pg_restore|mongorestore",
+        "-c --clean --drop",
+        "-l --list -f",
+        "-d -h -U -p -j",
+        _is_real,
+    ),
+    Rule(
+        "database.flush",
+        "delete every key",
+        "delete the keys that you mean, by name",
+        "redis-cli|valkey-cli",
+        valued="-h -p -n -a -u",
+        probe=_empties_redis,
+    ),
+    Rule(
+        "database.index",
+        "delete a search index",
+        _BACK_UP,
+        "curl",
+        valued="-X --request -H -u",
+        probe=_deletes_an_index,
+    ),
+    Rule(
+        "migration.reset",
+        "empty or drop the database",
+        _FORWARD,
+        "prisma migrate reset, manage.py|django-admin|django flush|reset_db|reset_schema, "
+        "rails|rake ... db:drop*|db:reset|db:purge*|db:migrate:reset|db:schema:load|db:truncate_all"
+        "|db:seed:replant, artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe, "
+        "sequelize|sequelize-cli db:drop|db:migrate:undo:all, "
+        "typeorm schema:drop, flyway clean, liquibase dropAll|drop-all, mix ecto.drop|ecto.reset, "
+        "supabase db reset, diesel|sqlx database reset|drop, dbmate drop, goose ... reset, "
+        "migrate drop, dotnet ef database drop, atlas schema clean, "
+        "console doctrine:database:drop|doctrine:schema:drop",
+        unless="-h",
+        probe=_is_real,
+    ),
+    Rule(
+        "migration.force",
+        "change the schema even where that drops data",
+        _FORWARD,
+        "prisma db push, drizzle-kit push",
+        "--force-reset --accept-data-loss --force",
+        probe=_is_real,
+    ),
+    Rule(
+        "migration.undo-all",
+        "undo every migration, and drop their tables",
+        _FORWARD,
+        "manage.py|django-admin|django migrate, alembic downgrade, flask db downgrade, "
+        "rails|rake db:migrate",
+        unless="--fake --plan --sql",
+        probe=_has("zero", "base", "version=0"),
+    ),
+    Rule(
+        "migration.rollback-all",
+        "undo every migration, and drop their tables",
+        _FORWARD,
+        "knex migrate:rollback, migrate down, mix ecto.rollback",
+        "--all -all",
+        probe=_is_real,
+    ),
+)

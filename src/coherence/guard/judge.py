@@ -1,0 +1,130 @@
+"""Puts a shell line to every family of rules."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from coherence.guard import one_liners
+from coherence.guard.families import (
+    cloud,
+    databases,
+    files,
+    flows,
+    git_discards,
+    git_history,
+    system,
+    unknowns,
+)
+from coherence.guard.matching import Table, is_rehearsal
+from coherence.guard.model import Objection, Rule, objection
+from coherence.guard.situation import Situation
+from coherence.guard.written import RULES as WRITTEN
+from coherence.guard.written import secrets_in_command
+from coherence.shell.model import Command
+from coherence.shell.script import parse
+from coherence.workspace.config import GuardRule
+
+FAMILIES = {
+    "git discards": git_discards.RULES,
+    "git history": git_history.RULES,
+    "files": files.RULES,
+    "unknown paths": unknowns.RULES,
+    "databases": databases.RULES,
+    "containers and cloud": cloud.RULES,
+    "system": system.RULES,
+    "downloads and credentials": flows.RULES,
+    "written text": WRITTEN,
+}
+_BY_CODE = (files.objections, unknowns.objections, flows.objections, secrets_in_command)
+_MOST_COMMANDS, _MOST_PIECES, _DEEPEST = 500, 200, 3
+_GRAVE = ("rm", "git", "find", "dd", "psql", "mysql", "kubectl", "terraform", "docker", "aws")
+_PIECE = re.compile(rf"(?:{'|'.join(_GRAVE)}) [^\n;&|]{{1,500}}")
+
+
+def own_rules(written: Iterable[GuardRule]) -> list[Rule]:
+    return [
+        Rule(
+            f"project.{each.id or '-'.join(each.command.split())}",
+            f"break a rule of this project: {each.because}",
+            each.instead or "leave it to a person",
+            each.command,
+            " ".join(each.needs),
+            " ".join(each.unless),
+        )
+        for each in written
+    ]
+
+
+def judge(
+    line: str, cwd: str, situation: Situation, written: tuple[GuardRule, ...] = ()
+) -> Iterator[Objection]:
+    """Lazily, so that the first one costs no more than it must."""
+    situation.line = line[:20_000]
+    yield from _line(line, cwd, situation, _table(written), 0)
+
+
+def _line(
+    line: str, cwd: str, situation: Situation, table: Table, depth: int, remote: bool = False
+) -> Iterator[Objection]:
+    script, judged = parse(line, cwd), set[object]()
+    for number, command in enumerate(script.commands):
+        command = replace(command, remote=True) if remote else command
+        # Only a generated line is this long. Its gravest commands are judged, each once.
+        is_many = number > _MOST_COMMANDS
+        if not is_many or (command.program in _GRAVE and (command.argv, command.cwd) not in judged):
+            judged.add((command.argv, command.cwd))
+            yield from _command(command, situation, table, depth)
+        situation.earlier.append(command)
+    if not script.complete and depth == 0:
+        for piece in _pieces(line):
+            yield from _line(piece, cwd, situation, table, _DEEPEST)
+
+
+def _pieces(line: str) -> list[str]:
+    """Of a line that could not be read to its end: what looks like a command, latest first."""
+    found = (
+        m
+        for m in _PIECE.finditer(line)
+        if _starts_a_command(line[max(m.start() - 9, 0) : m.start()])
+    )
+    return list(dict.fromkeys(reversed([match[0] for match in found])))[:_MOST_PIECES]
+
+
+def _starts_a_command(before: str) -> bool:
+    return before.rstrip(" \t").removesuffix("sudo").rstrip(" ")[-1:] in (
+        "",
+        "\n",
+        ";",
+        "&",
+        "|",
+        "(",
+    )
+
+
+def _command(
+    command: Command, situation: Situation, table: Table, depth: int
+) -> Iterator[Objection]:
+    yield from table.objections(command, situation)
+    if not is_rehearsal(command) or command.redirects:
+        for family in _BY_CODE:
+            yield from family(command, situation)
+    if command.piped_from and _calls_itself(command):
+        yield objection(system.FORK_BOMB, command)
+    for deed in one_liners.deeds(command) if depth < _DEEPEST else ():
+        if deed.statement and databases.is_real(command):
+            yield objection(databases.IN_A_SCRIPT, command, deed.statement)
+        elif deed.line:
+            cwd = command.cwd or situation.top
+            yield from _line(deed.line, cwd, situation, table, depth + 1, command.remote)
+
+
+def _calls_itself(command: Command) -> bool:
+    callers = [wrapper.argv for wrapper in command.wrappers[-1:]]
+    return callers == [command.argv] == [source.argv for source in command.piped_from]
+
+
+@lru_cache(maxsize=4)
+def _table(written: tuple[GuardRule, ...]) -> Table:
+    return Table([*own_rules(written), *(rule for rules in FAMILIES.values() for rule in rules)])

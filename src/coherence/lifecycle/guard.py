@@ -1,0 +1,82 @@
+"""The guard at a tool call. It goes before every other feature, and needs none of their state."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+from pathlib import Path
+
+from coherence.guard import permissions
+from coherence.guard.families.flows import SHOW, is_secret_file
+from coherence.guard.judge import judge
+from coherence.guard.model import Objection
+from coherence.guard.situation import Acquaintance, Situation
+from coherence.guard.written import secrets_in_edit
+from coherence.lifecycle.context import Context
+from coherence.lifecycle.installation import command_name
+from coherence.model.events import Event, Read, Shell, Write
+from coherence.model.findings import Reply
+from coherence.model.problems import CoherenceError
+from coherence.model.quoting import QUOTING, one_line, quoted
+from coherence.workspace.state import read_state
+
+_STATE_FAILURES = (OSError, sqlite3.Error, CoherenceError)
+
+
+def objections(event: Event, context: Context) -> Iterator[Objection]:
+    """Those that no exception of the project's covers."""
+    root, config, action = context.root, context.config, event.action
+    acquaintance = partial(
+        _acquaintance, root, cache(lambda: _first_acts(root, event.actor.session))
+    )
+    situation, found = Situation(str(root), acquaintance), iter(tuple[Objection]())
+    if isinstance(action, Shell):
+        found = judge(action.command, event.cwd, situation, config.guard.rules)
+    elif isinstance(action, Write):
+        found = (each for edit in action.edits for each in secrets_in_edit(edit, situation))
+    elif isinstance(action, Read) and is_secret_file(action.path, situation):
+        found = iter([Objection(SHOW, action.path.removeprefix(f"{root}/"), action.path)])
+    return (each for each in found if not permissions.covering(root, config, each))
+
+
+def refusal(event: Event, context: Context, objection: Objection) -> Reply | None:
+    """None if a person has let this call through. A failing disk changes nothing else."""
+    id, shown = _identify(event, context, objection)
+    with suppress(*_STATE_FAILURES):
+        if permissions.use_pass(context.state, id):
+            return None
+        permissions.note_denial(context.state, id, shown)
+    let_through = f"{command_name()} permission allow --once {id}"
+    lines = [
+        f"Coherence: This call was not run. {described(objection)}",
+        f"  If it must run as it is, ask the user. Only they can let it through: {let_through}",
+        QUOTING,
+    ]
+    notice = f"Coherence refused {quoted(objection.subject, 120)}. To allow it once: {let_through}"
+    return Reply(deny="\n".join(lines), notice=notice)
+
+
+def described(objection: Objection) -> str:
+    rule = objection.rule
+    lines = [
+        f"{quoted(objection.subject, 200)} would {one_line(rule.harm)} (rule {one_line(rule.id)})."
+    ]
+    lines += [f"  At stake: {quoted(objection.stake, 400)}"] if objection.stake else []
+    return "\n".join([*lines, f"  Instead: {one_line(rule.instead)}."])
+
+
+def _identify(event: Event, context: Context, objection: Objection) -> tuple[str, str]:
+    is_shell = isinstance(event.action, Shell)
+    whole = event.action.command if isinstance(event.action, Shell) else objection.subject
+    id = permissions.call_id(str(context.root), event.cwd if is_shell else objection.stake, whole)
+    return id, f"{described(objection)}\n  The whole call: {quoted(whole, 2000)}"
+
+
+def _first_acts(root: Path, session: str) -> dict[str, str]:
+    query = "SELECT path, act FROM touches WHERE session = ? AND root = ? ORDER BY rowid DESC"
+    return dict(read_state(root, query, session, str(root)))
+
+
+def _acquaintance(root: Path, first_acts: Callable[[], dict[str, str]], path: str) -> Acquaintance:
+    act = first_acts().get(path.removeprefix(f"{root}/"))
+    return None if act is None else "made" if act == "wrote" else "seen"

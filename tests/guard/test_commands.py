@@ -1,0 +1,35 @@
+from pathlib import Path
+
+from coherence.guard.judge import FAMILIES, judge
+from coherence.guard.situation import Situation
+
+
+def cases():
+    for line in Path(__file__).with_name("commands.txt").read_text().splitlines()[3:]:
+        if line.startswith("[") and " " not in line:
+            expected = line.strip("[]")
+        elif line:
+            yield line.replace("⏎", "\n"), expected
+
+
+def verdict(shop, line):
+    root = str(shop.root)
+    first = next(judge(line, root, Situation(root, lambda path: None)), None)
+    return first.rule.id if first else "allow"
+
+
+def test_each_command_meets_its_rule(shop):
+    found = {line: (verdict(shop, line), expected) for line, expected in cases()}
+
+    assert {line: pair for line, pair in found.items() if pair[0] != pair[1]} == {}
+
+
+def test_each_rule_has_a_case():
+    ids = {rule.id for rules in FAMILIES.values() for rule in rules}
+
+    assert ids - {expected for _, expected in cases()} == {"secret.written"}
+
+
+def test_a_command_behind_a_megabyte_of_others_is_judged(shop):
+    for filler in ("echo a; ", "x=$(a | b) && ", "rm -f a.txt\n", "# note\n"):
+        assert verdict(shop, filler * (1_000_000 // len(filler)) + "rm -rf src") == "files.delete"
