@@ -17,6 +17,8 @@ def memory(box: Sandbox, rounds: int, seed: int) -> str:
     for level in ("off", "enforce"):
         config.write_text(json.dumps(settings | {"features": {"memory": level}}))
         git(box.root, "commit", "-qam", f"Set memory to {level}")
+        for remote in git(box.root, "remote").split():  # Against it, "off" would be a weakening.
+            git(box.root, "remote", "remove", remote)
         box.go_cold()
         samples[f"Session start, no cache, no daemon {level}"].append(host.start())
         if level != "off":
