@@ -40,7 +40,7 @@ class Outliner:
     """Keeps its own stack, because generated code nests deeper than Python can recurse."""
 
     def __init__(self, document: Document, shallow: bool = False) -> None:
-        """`shallow` enters no function or class."""
+        """`shallow` enters no definition."""
         self.document, self.shallow = document, shallow
         self.imports: list[Imported] = []
         self._definitions: dict[str, Definition] = {}
@@ -60,7 +60,7 @@ class Outliner:
         return self._finish()
 
     def push(self, nodes: Iterable[Node | None], scope: Scope, role: Role = "value") -> None:
-        if not (self.shallow and scope.outer):
+        if not (self.shallow and (scope.outer or scope.owner)):
             self._stack += [(node, scope, role) for node in nodes if node][::-1]
 
     def define(self, name: str, kind: Kind, node: Node, bases: Iterable[str] = ()) -> None:

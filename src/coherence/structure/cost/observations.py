@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from coherence.journal.runs import Entry, Verdict
 from coherence.journal.stamp import now
+from coherence.journal.store import Key
 from coherence.model.quoting import quoted
 from coherence.oracles.standing import key_of
 from coherence.spec.model import Invariant
@@ -56,7 +57,7 @@ def observe(
     from coherence.oracles.outcomes import not_run
 
     began, suite, sources = time.time_ns(), read_suite(root), Sources(root)
-    plain = {(entry.component, entry.name, entry.form): entry for entry in entries}
+    plain: dict[Key, Entry] = {(e.component, e.name, e.form): e for e in entries}
     traces = {
         oracle.via: Trace(not_run(entry.reason), {}, set())
         for oracle in oracles
