@@ -24,7 +24,8 @@ ORACLE = """\
 """
 BYPASS = "from app import store\n\n\ndef report():\n    return store.Store.rows\n"
 DOOR = "from app import store\n\n\ndef door(who):\n    return who and store.Store().rows\n"
-_FEATURES = '"features": {"practices": "off"}'
+# These would speak first, or refuse the blunt way in which the tests undo each change.
+_FEATURES = '"features": {"practices": "off", "freshness": "off", "guard": "off"}'
 FILES = {
     CONFIG: f'{{\n  "name": "app",\n  {_FEATURES}\n}}\n',
     ".gitignore": "__pycache__\n",
