@@ -11,9 +11,8 @@ from bench.sandbox import Sandbox
 
 LIMIT = 1000  # Milliseconds.
 _PATIENCE = 900_000
-# Headline and map come in separate answers, and both must have arrived.
-_SHOWS = """(isBroken) => [".verdict.bad", ".stop.broken"].every(
-    (sign) => Boolean(document.querySelector(sign)) === isBroken)"""
+_SHOWS = """([link, isListed]) => isListed ===
+    [...document.querySelectorAll(".inspector .site")].some((site) => site.textContent === link)"""
 
 
 def edit_to_page(box: Sandbox, rounds: int, seed: int) -> str:
@@ -26,21 +25,23 @@ def edit_to_page(box: Sandbox, rounds: int, seed: int) -> str:
         page.set_default_timeout(_PATIENCE)
 
         def timed_edits() -> list[float]:
-            times = []
+            times, link = [], ""
             for edit in (each for _ in range(rounds) for each in editor.bypass_and_undo()):
+                if edit.bypass_line:
+                    link = f"{edit.path}:{edit.bypass_line}"
                 page.wait_for_timeout(500)
                 started = time.perf_counter()
                 edit.apply(box.root)
-                page.wait_for_function(_SHOWS, arg=edit.bypass_line is not None)
+                page.wait_for_function(_SHOWS, arg=[link, bool(edit.bypass_line)])
                 times.append((time.perf_counter() - started) * 1000)
             return times
 
-        page.goto(server.url)
+        page.goto(f"{server.url}#structure?rule=./{box.corpus.rule}")
         page.wait_for_selector(".stop")
         samples = {"while the map is refined": timed_edits()}
-        page.wait_for_timeout(500)
-        page.wait_for_selector(".live")
-        samples["once it is confirmed"] = timed_edits()
+        if not box.corpus.is_extreme:
+            page.wait_for_selector(".live")
+            samples["once it is confirmed"] = timed_edits()
     rows = []
     for when, times in samples.items():
         figures = (f"{ms:,.0f} ms" for ms in (median(times), max(times), LIMIT))

@@ -86,6 +86,13 @@ def test_a_link_printed_for_a_program_cannot_approve_but_the_browsers_can(bank, 
         assert server.read("pinned")["weakenings"] == []
 
 
+def test_a_link_printed_for_an_agent_cannot_answer_an_escalation(bank):
+    escalation = ask(bank, "escalate", "Drop it?", "--because", "unsure", "--session", "s")["id"]
+    with scope(bank, at_terminal=True, env={"CODEX_THREAD_ID": "t"}) as server:
+        assert server.act("pinned/acknowledge", id=escalation, because="go on")[0] == 403
+        assert len(server.read("pinned")["escalations"]) == 1
+
+
 def test_it_works_before_any_spec_and_writes_nothing(bank):
     bank.write(dict.fromkeys(bank.git("ls-files", "*.md", "*.json").split())).commit()
     with scope(bank) as server:

@@ -119,21 +119,29 @@ def surveyed(
         closing(Atlas(root, report=lambda now: bar.show(now.doing, now.done, now.total))) as atlas,
     ):
         atlas.refresh()
-        is_large = atlas.unconfirmed_bytes > _CONFIRMED_UNASKED
-        if confirm is None:
-            confirm = not is_large if seconds is None else seconds > 0
+        confirm = should_confirm(atlas, confirm, seconds)
         bar.show("Checking invariants")
         if confirm and atlas.unconfirmed_bytes:
             with suppress(UnavailableError):  # The map's notes say that the server is missing.
                 toolchain.fetch_if_needed(root)
         statuses = check_now(root, atlas.specs.invariants).statuses.values()
-        if confirm and is_large:
-            os.nice(10)  # Minutes of work, which hooks should not have to compete with.
-        atlas.refine(float("inf"), confirm=False)
-        if confirm:
-            atlas.refine(atlas.config.interface_budget.seconds if seconds is None else seconds)
-            atlas.refine(float("inf"), confirm=False)
+        refine(atlas, confirm, seconds)
         yield atlas, view, atlas.map(view, statuses)
+
+
+def should_confirm(atlas: Atlas, confirm: bool | None, seconds: float | None) -> bool:
+    if confirm is not None:
+        return confirm
+    return atlas.unconfirmed_bytes <= _CONFIRMED_UNASKED if seconds is None else seconds > 0
+
+
+def refine(atlas: Atlas, confirm: bool, seconds: float | None) -> None:
+    if confirm and atlas.unconfirmed_bytes > _CONFIRMED_UNASKED:
+        os.nice(10)  # Minutes of work, which hooks should not have to compete with.
+    atlas.refine(float("inf"), confirm=False)
+    if confirm:
+        atlas.refine(atlas.config.interface_budget.seconds if seconds is None else seconds)
+        atlas.refine(float("inf"), confirm=False)
 
 
 def _folder(root: Path, given: str) -> str:

@@ -6,10 +6,14 @@ import socket
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
 from coherence.cli.common import project_root
+from coherence.cli.progress import ProgressBar
+from coherence.cli.query_structure import confirm_options, refine, should_confirm
+from coherence.code.typescript import toolchain
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import one_line
 
@@ -20,29 +24,39 @@ from coherence.model.quoting import one_line
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
 @click.option("--snapshot", is_flag=True, help="Write one self-contained page, and exit.")
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The snapshot's file.")
-def scope(root: str | None, no_open: bool, port: int, snapshot: bool, out: Path | None) -> None:
+@confirm_options
+def scope(
+    root: str | None, no_open: bool, port: int, snapshot: bool, out: Path | None, **budget: Any
+) -> None:
     """Show the project as it is now: its map, its invariants and its records."""
-    from coherence.code.typescript import toolchain
-
     if snapshot != (out is not None):
         raise click.UsageError("--snapshot and --out FILE go together.")
+    if not snapshot and any(value is not None for value in budget.values()):
+        raise click.UsageError("Only a snapshot has a limit on confirming. Add --snapshot.")
     folder = project_root(root)
     try:
         toolchain.fetch_if_needed(folder)
     except UnavailableError as error:
         click.echo(f"coherence: {error}", err=True)
     if out:
-        _write_snapshot(folder, out)
+        _write_snapshot(folder, out, **budget)
     else:
         _serve(folder, port, not no_open)
 
 
-def _write_snapshot(root: Path, out: Path) -> None:
+def _write_snapshot(root: Path, out: Path, confirm: bool | None, seconds: float | None) -> None:
     from coherence.scope.snapshot import snapshot
     from coherence.scope.sources import Sources
     from coherence.workspace.atomic import replace_file
 
-    with closing(Sources(root, watch=False)) as sources:
+    with (
+        ProgressBar("Listing files") as bar,
+        closing(
+            Sources(root, False, lambda now: bar.show(now.doing, now.done, now.total))
+        ) as sources,
+    ):
+        sources.refresh()
+        refine(sources.atlas, should_confirm(sources.atlas, confirm, seconds), seconds)
         page = snapshot(sources).encode()
     replace_file(out, page)
     click.echo(f"Wrote {one_line(str(out))} ({len(page) / 1e6:.1f} MB). It holds lines of source.")
@@ -52,6 +66,7 @@ def _serve(root: Path, port: int, opens: bool) -> None:
     import webbrowser
     from threading import Thread
 
+    from coherence.hosts.environment import session_in_environment
     from coherence.journal.records import PERSON
     from coherence.lifecycle.caller import identify_caller
     from coherence.scope.access import Access
@@ -64,10 +79,17 @@ def _serve(root: Path, port: int, opens: bool) -> None:
         cause = os.strerror(error.errno or 0)
         raise InputError(f"Cannot use port {port}: {cause}. Leave out --port.") from error
     caller = identify_caller(root, None, None)
+    if session := session_in_environment() if caller[1] != PERSON else None:
+        caller = session, "main"
     access = Access(listener.getsockname()[1], caller)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its servers are stopped.
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # So that its language servers are stopped.
+        signal.signal(ending, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt), closing(Keeper(root)) as keeper:
         click.echo(access.link(is_person=caller[1] == PERSON))
+        if caller[1] != PERSON:
+            click.echo(
+                "No person at a terminal started this, so that link cannot approve.", err=True
+            )
         click.echo("Scope is running. Press Ctrl+C to stop it.", err=True)
         # Without a display, Python would start a text browser in this terminal.
         has_browser = any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))

@@ -5,12 +5,17 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from coherence.journal.records import PERSON
+from coherence.scope.view import Action
 
 
 class Visitor(NamedTuple):
     session: str
     agent: str
     is_person: bool
+
+    def may(self, action: Action) -> bool:
+        """As at the command line: an agent does nothing, and a script only what asks for no yes."""
+        return self.is_person or (self.agent == "unknown" and not action.needs_confirming)
 
 
 class Access:

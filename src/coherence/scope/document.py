@@ -41,11 +41,12 @@ def files() -> dict[str, str]:
     return {path.relative_to(_PAGE).as_posix(): path.read_text(encoding="utf-8") for path in found}
 
 
-def live_page(is_person: bool) -> Document:
+def live_page(actions: list[str]) -> Document:
+    """`actions` are those that its reader may take."""
     nonce = secrets.token_urlsafe(16)
     script = f'<script type="module" nonce="{nonce}" src="page/app.js"></script>'
     policy = f"{_POLICY.format(nonce)}; connect-src 'self'; frame-ancestors 'none'"
-    return Document(_html(nonce, "", script, {"isPerson": is_person}), policy)
+    return Document(_html(nonce, "", script, {"actions": actions}), policy)
 
 
 def snapshot_page(held: Mapping[str, object]) -> str:
@@ -60,7 +61,7 @@ def snapshot_page(held: Mapping[str, object]) -> str:
         f'<script type="importmap" nonce="{nonce}">{_inert({"imports": modules})}</script>\n'
         f'<script type="module" nonce="{nonce}">import "scope/app.js";</script>'
     )
-    return _html(nonce, policy, scripts, {"snapshot": held})
+    return _html(nonce, policy, scripts, {"snapshot": held, "actions": []})
 
 
 def _html(nonce: str, policy: str, scripts: str, start: Mapping[str, object]) -> str:

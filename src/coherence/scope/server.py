@@ -65,7 +65,13 @@ class Site:
         await answer(scope, receive, send)
 
     async def _page(self, request: Request) -> Response:
-        html, policy = document.live_page(request.user.is_person)
+        allowed = [
+            f"{view.key}/{name}"
+            for view in VIEWS.values()
+            for name, action in view.actions.items()
+            if request.user.may(action)
+        ]
+        html, policy = document.live_page(allowed)
         return Response(html, media_type="text/html", headers={"Content-Security-Policy": policy})
 
     async def _file(self, request: Request) -> Response:
@@ -106,7 +112,7 @@ class Site:
         action = view.actions.get(request.path_params["action"]) if view else None
         if action is None:
             return _refusal("There is no such action.", 404)
-        if action.is_reserved and not request.user.is_person:
+        if not request.user.may(action):
             return _refusal("Only a person can do this. Run `coherence scope` in a terminal.", 403)
         if len(body := await request.body()) > _LONGEST_FORM:
             return _refusal("Nothing was recorded: the text is too long.", 413)

@@ -21,13 +21,11 @@ _AROUND = 3  # Lines on each side of a site.
 
 
 def snapshot(sources: Sources) -> str:
-    sources.refresh()
-    while sources.atlas.refine(1):
-        pass
-    tabs = [view for view in VIEWS.values() if view.is_held]
-    held = [_held(sources, view, {}) for view in tabs]
+    """The map is drawn as far as the caller has refined it."""
+    views = [view for view in VIEWS.values() if view.is_held]
+    held = [_held(sources, view, {}) for view in views]
     room = _FURTHER
-    for view, first in zip(tabs, held[:], strict=True):
+    for view, first in zip(views, held[:], strict=True):
         for query in view.further(first["data"]) if "data" in first else ():
             if room > 0:
                 held.append(_held(sources, view, query))

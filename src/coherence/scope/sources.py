@@ -25,9 +25,7 @@ _REDRAW_SECONDS = 1.5  # While the map is being refined. A picture that keeps mo
 class Sources:
     """It checks in its own process, so that an open page never makes a hook wait."""
 
-    def __init__(
-        self, root: Path, watch: bool, report: Callable[[Progress], None] | None = None
-    ) -> None:
+    def __init__(self, root: Path, watch: bool, report: Callable[[Progress], None]) -> None:
         self.root, self._watch, self._report = root, watch, report
         self.runs_folder = f"{root}/{RECORDS_FOLDER}/runs"
         self.project, self.journal = Project(root), Index(root, watch)
@@ -70,9 +68,7 @@ class Sources:
     def work(self) -> bool:
         """Does one step of what is left. True if the page should ask again."""
         if not self.is_settled:
-            self.is_settled, self._was_checked = True, False
-            self._forget()
-            return True
+            return self._settle()
         self._is_refined = True  # Should the step fail, it is not tried before the next edit.
         self._is_refined = not self.atlas.refine(0.05)
         if not self._is_refined and time.monotonic() < self._redrawn + _REDRAW_SECONDS:
@@ -81,9 +77,20 @@ class Sources:
         self._redrawn = time.monotonic()
         return True
 
+    def _settle(self) -> bool:
+        """In small steps, so that the next edit does not wait for this one's farther effects."""
+        self._report(Progress("Checking the last edit"))
+        if self.project.work_ahead() and not self.project.is_complete:
+            return False
+        self.is_settled = True
+        self._forget()
+        return True
+
     @cached_property
     def results(self) -> dict[tuple[str, str, str], Result]:
         """Of the rules that are checked against the code. Tests are never run from here."""
+        if not self._was_checked:
+            self._report(Progress("Checking invariants"))
         found = self.project.check(patient=False) if self._was_checked else []
         self.is_settled = not self._was_checked or self.project.is_complete
         if self.is_settled:

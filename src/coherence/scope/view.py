@@ -15,7 +15,7 @@ class Action(NamedTuple):
     """`run` gets a form's filled fields and a writer in its sender's name. It returns a receipt."""
 
     run: Callable[[Sources, Query, Writer], str]
-    is_reserved: bool = True  # Only for the link that a person was given.
+    needs_confirming: bool = True  # Whether its command asks for a yes at a terminal.
 
 
 class View(NamedTuple):

@@ -1,6 +1,6 @@
 // Forms that change something. Each names a row of its view's `actions`.
 
-import { act, snapshot, start } from "./data.js";
+import { act, start } from "./data.js";
 import { h } from "./dom.js";
 import { prose } from "./pieces.js";
 import { redraw } from "./place.js";
@@ -12,9 +12,8 @@ let receipt = "";
  * Sends `{id, because}`. Where the page cannot act, it shows `command` for a terminal.
  * The question is asked first, so that no single click records anything.
  */
-export function actionForm({ view, action, id, label, question, command, ...options }) {
-  const { isReserved = true, needsReason = false } = options;
-  if (snapshot || (isReserved && !start.isPerson)) {
+export function actionForm({ view, action, id, label, question, command, needsReason }) {
+  if (!start.actions.includes(`${view}/${action}`)) {
     return h("p.terminal", "At a terminal: ", h("code", command));
   }
   const key = `${view} ${action} ${id}`;
@@ -37,11 +36,14 @@ export function actionForm({ view, action, id, label, question, command, ...opti
     node.wasFocused = true;
   };
   const field = { name: "because", placeholder: question, "aria-label": question, after };
-  return h("form.action", { key, onsubmit },
+  return h(
+    "form.action",
+    { key, onsubmit },
     h("input", { ...field, required: needsReason, autocomplete: "off" }),
     h("button.button.primary", { disabled: attempt.isSending }, label),
     h("button.button", { type: "button", onclick: () => show(undefined) }, "Cancel"),
-    attempt.error && h("p.notice", { role: "alert" }, prose(attempt.error)));
+    attempt.error && h("p.notice", { role: "alert" }, prose(attempt.error)),
+  );
 }
 
 function tell(text) {

@@ -39,18 +39,36 @@ function header({ data, error }) {
   const headline = data?.headline ?? (error ? "The invariants could not be checked" : "Checking…");
   const word = error ? "not run" : outcome;
   document.title = `${headline} · ${name || "Scope"}`;
-  const count = (each) => h("a", { href: link("invariants", { outcome: each.outcome }) },
-    badge(each.outcome, `${each.count} ${each.outcome}`));
+  const count = (each) =>
+    h(
+      "a",
+      { href: link("invariants", { outcome: each.outcome }) },
+      badge(each.outcome, `${each.count} ${each.outcome}`),
+    );
   const tab = ({ key, title }) =>
     h("a", { key, href: link(key), "aria-current": key === place.view ? "page" : null }, title);
-  return h("header.top",
-    h("div.verdict", { class: toneOf(word), "aria-live": "polite" },
+  return h(
+    "header.top",
+    h(
+      "div.verdict",
+      { class: toneOf(word), "aria-live": "polite" },
       h("span.seal", { "aria-hidden": true }, signOf(word)),
-      h("div", h("p.project", name, h("span", "Coherence Scope")), h("h1", headline))),
-    h("div.counts", counts.map(count), error && h("span.quiet", prose(error)), problems > 0 &&
-      h("a", { href: link("invariants") }, badge("not run", counted(problems, "spec problem")))),
+      h("div", h("p.project", name, h("span", "Coherence Scope")), h("h1", headline)),
+    ),
+    h(
+      "div.counts",
+      counts.map(count),
+      error && h("span.quiet", prose(error)),
+      problems > 0 &&
+        h("a", { href: link("invariants") }, badge("not run", counted(problems, "spec problem"))),
+    ),
     h("nav.tabs", { "aria-label": "Views" }, start.tabs.map(tab)),
-    h("div.state", state(), h("button.tool", { onclick: switchTheme, title: "Light or dark" }, "◐")));
+    h(
+      "div.state",
+      state(),
+      h("button.tool", { onclick: switchTheme, title: "Light or dark" }, "◐"),
+    ),
+  );
 }
 
 function state() {
@@ -74,7 +92,8 @@ function switchTheme() {
 }
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, dialog")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, dialog"))
+    return;
   if (event.key === "/") {
     event.preventDefault();
     document.querySelector("input.search")?.focus();

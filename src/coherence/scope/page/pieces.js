@@ -55,8 +55,12 @@ export function site(at) {
 
 export function sites(all, most = 5) {
   const item = (each) =>
-    h("li", site(each), each.symbol && h("span.quiet", ` ${each.symbol}`),
-      each.text && h("code.excerpt", each.text));
+    h(
+      "li",
+      site(each),
+      each.symbol && h("span.quiet", ` ${each.symbol}`),
+      each.text && h("code.excerpt", each.text),
+    );
   return some("ul.sites", all, item, most);
 }
 
@@ -83,9 +87,12 @@ export function invariantLink(address, text = address) {
 export function card({ id, title, marks, meta, tone }, ...body) {
   const isTarget = place.query.id === id;
   const heading = h("h2", h("a", { href: link(place.view, { id }) }, title));
-  return h("article.card",
+  return h(
+    "article.card",
     { key: id, class: [tone, isTarget && "target"], after: (node) => reveal(node, isTarget) },
-    h("header", heading, marks, h("span.meta", meta)), body);
+    h("header", heading, marks, h("span.meta", meta)),
+    body,
+  );
 }
 
 /** Scrolls to a node when it becomes the target, and not at every update. */
@@ -97,22 +104,45 @@ export function reveal(node, isTarget, block = "nearest") {
 /** Labelled values. Those that are empty are left out. */
 export function facts(pairs) {
   const filled = Object.entries(pairs).filter(([, value]) => value && value.length !== 0);
-  return h("dl.facts", filled.map(([label, value]) => [h("dt", label), h("dd", value)]));
+  return h(
+    "dl.facts",
+    filled.map(([label, value]) => [h("dt", label), h("dd", value)]),
+  );
 }
 
 /** `columns` maps each heading to a function from a row to its cell. */
 export function table(columns, rows, keyOf) {
   const cells = (row) => Object.values(columns).map((cell) => h("td", cell(row)));
-  return h("div.table", h("table",
-    h("thead", h("tr", Object.keys(columns).map((heading) => h("th", { scope: "col" }, heading)))),
-    h("tbody", rows.map((row) => h("tr", { key: keyOf(row) }, cells(row))))));
+  return h(
+    "div.table",
+    h(
+      "table",
+      h(
+        "thead",
+        h(
+          "tr",
+          Object.keys(columns).map((heading) => h("th", { scope: "col" }, heading)),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((row) => h("tr", { key: keyOf(row) }, cells(row))),
+      ),
+    ),
+  );
 }
 
 export function searchBox(label, props = {}) {
   const oninput = (event) => go(here({ q: event.target.value, id: "" }), { replace: true });
   const value = place.query.q ?? "";
-  return h("input.search",
-    { type: "search", placeholder: label, "aria-label": label, value, oninput, ...props });
+  return h("input.search", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    value,
+    oninput,
+    ...props,
+  });
 }
 
 /** A search box, and a row of choices for each query key in `choices`. */
@@ -125,8 +155,15 @@ export function filters(label, choices = {}) {
   const group = ([key, values]) => {
     const all = [...new Set([...values, place.query[key]])].filter(Boolean);
     const isUseful = all.length > 1 || place.query[key];
-    return isUseful &&
-      h("span.choices", { key, role: "group", "aria-label": key }, all.map((v) => choice(key, v)));
+    return (
+      isUseful &&
+      h(
+        "span.choices",
+        { key, role: "group", "aria-label": key },
+        h("span.quiet", key),
+        all.map((v) => choice(key, v)),
+      )
+    );
   };
   return h("div.filters", searchBox(label), Object.entries(choices).map(group));
 }
@@ -134,7 +171,9 @@ export function filters(label, choices = {}) {
 /** The rows that hold every searched word, and each chosen value that `valuesOf` reads. */
 export function filtered(rows, valuesOf = {}) {
   const isChosen = (row) =>
-    Object.entries(valuesOf).every(([key, of]) => !place.query[key] || of(row) === place.query[key]);
+    Object.entries(valuesOf).every(
+      ([key, of]) => !place.query[key] || of(row) === place.query[key],
+    );
   return rows.filter((row) => isChosen(row) && matches(row));
 }
 
@@ -164,10 +203,12 @@ export function answered({ data, error }, render) {
 }
 
 export function problems(all) {
-  const item = (each) => h("li", site(each), " ", prose(each.message), " ",
-    h("span.quiet", prose(each.fix)));
-  return all.length > 0 &&
-    h("section.notice", h("h2", counted(all.length, "problem")), some("ul.sites", all, item));
+  const item = (each) =>
+    h("li", site(each), " ", prose(each.message), " ", h("span.quiet", prose(each.fix)));
+  return (
+    all.length > 0 &&
+    h("section.notice", h("h2", counted(all.length, "problem")), some("ul.sites", all, item))
+  );
 }
 
 export function older(hasMore, isLive, shown) {

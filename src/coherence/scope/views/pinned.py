@@ -35,8 +35,7 @@ def approve(sources: Sources, form: Query, writer: Writer) -> str:
 
 
 ACTIONS = {
-    # Anyone may record an answer, as at the terminal. It goes under the name of the link's owner.
-    "acknowledge": Action(acknowledge, is_reserved=False),
+    "acknowledge": Action(acknowledge, needs_confirming=False),
     "approve": Action(approve),
 }
 VIEW = View("pinned", None, read, actions=ACTIONS)

@@ -10,7 +10,10 @@ const STEPS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDo
 const view = { x: 0, y: 0, scale: 1, isMoved: false };
 const resizes = new ResizeObserver(() => show());
 const pointers = new Map();
-let frame, size, wanted, travelled = 0;
+let frame,
+  size,
+  wanted,
+  travelled = 0;
 
 export function viewport(drawing, content) {
   const after = (node) => {
@@ -31,9 +34,11 @@ export function viewport(drawing, content) {
   };
   const label = "Arrow keys move the map, + and - zoom, and 0 fits it";
   const events = { onpointerdown, onpointermove, onpointerup, onpointercancel: onpointerup };
-  return h("div.viewport",
+  return h(
+    "div.viewport",
     { tabindex: 0, role: "group", "aria-label": label, after, ...events, ondragstart: () => false },
-    h("div.plane", content));
+    h("div.plane", content),
+  );
 }
 
 export function fit() {
@@ -103,7 +108,8 @@ function onWheel(event) {
   event.preventDefault();
   const [dx, dy] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 16 : 1));
   // A pinch on a trackpad arrives as a wheel with Ctrl held.
-  if (event.ctrlKey || event.metaKey) zoomAt(Math.exp(-Math.max(-25, Math.min(25, dy)) / 100), event);
+  if (event.ctrlKey || event.metaKey)
+    zoomAt(Math.exp(-Math.max(-25, Math.min(25, dy)) / 100), event);
   else pan(-dx, -dy);
 }
 

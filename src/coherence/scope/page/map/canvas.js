@@ -11,16 +11,30 @@ const TAGS = { in: "caller", out: "callee" };
 export function canvas(scene, lit) {
   const { drawing } = scene;
   const rails = drawing.cards.filter((each) => each.role === "rail");
-  const head = (id) => h("marker",
-    { id, viewBox: "0 0 8 8", refX: 7, refY: 4, markerWidth: 8, markerHeight: 8,
-      markerUnits: "userSpaceOnUse", orient: "auto" },
-    h("path", { d: "M0,0L8,4L0,8z" }));
+  const head = (id) =>
+    h(
+      "marker",
+      {
+        id,
+        viewBox: "0 0 8 8",
+        refX: 7,
+        refY: 4,
+        markerWidth: 8,
+        markerHeight: 8,
+        markerUnits: "userSpaceOnUse",
+        orient: "auto",
+      },
+      h("path", { d: "M0,0L8,4L0,8z" }),
+    );
   return [
-    h("svg", { width: drawing.width, height: drawing.height, "aria-hidden": true },
+    h(
+      "svg",
+      { width: drawing.width, height: drawing.height, "aria-hidden": true },
       h("defs", head("head"), head("red-head")),
       rails.map((each) => rail(scene, each, lit)),
       drawing.tracks.map((each) => track(scene, each, lit)),
-      [...(lit?.arrows ?? []), ...scene.breaches].map((each) => arrow(scene, each))),
+      [...(lit?.arrows ?? []), ...scene.breaches].map((each) => arrow(scene, each)),
+    ),
     drawing.labels.map((each) => h("h2.label", { style: box(each) }, each.text)),
     drawing.gates.map((each) => gate(scene, each, lit)),
     drawing.cards.map((each) => card(scene, each, lit)),
@@ -35,8 +49,12 @@ function box({ x, y, width, height }) {
 function track(scene, each, lit) {
   if (!each.lines.length) {
     const found = scene.map.interfaces.find((i) => i.from === each.source && i.to === each.target);
-    return h("g.spur", { class: [lit && "dim", !found.resolved && "provisional"] },
-      h("path", { d: strand(each.points, 0) }), h("path.arrival", { d: arrival(each.points) }));
+    return h(
+      "g.spur",
+      { class: [lit && "dim", !found.resolved && "provisional"] },
+      h("path", { d: strand(each.points, 0) }),
+      h("path.arrival", { d: arrival(each.points) }),
+    );
   }
   return each.lines.map((id, index) => {
     const d = strand(each.points, (index - (each.lines.length - 1) / 2) * scene.drawing.strand);
@@ -48,12 +66,17 @@ function track(scene, each, lit) {
 /** Each station that calls the dependency has a tick on its rail, right below it. */
 function rail(scene, { folder, x, y, width }, lit) {
   const level = railLevel({ y });
-  const calling = scene.map.interfaces.filter((each) => each.to === folder)
-    .map((each) => scene.cards.get(each.from)).filter((each) => each.role === "station");
+  const calling = scene.map.interfaces
+    .filter((each) => each.to === folder)
+    .map((each) => scene.cards.get(each.from))
+    .filter((each) => each.role === "station");
   const ticks = new Set(calling.map((each) => each.x + each.width / 2).filter((at) => at > width));
-  return h("g.rail", { class: lit && !lit.cards.has(folder) && "dim" },
+  return h(
+    "g.rail",
+    { class: lit && !lit.cards.has(folder) && "dim" },
     h("path", { d: `M${x + width},${level}H${scene.drawing.width}` }),
-    [...ticks].map((cx) => h("circle", { cx, cy: level, r: 4 })));
+    [...ticks].map((cx) => h("circle", { cx, cy: level, r: 4 })),
+  );
 }
 
 function arrow(scene, { from, to, kind, line, resolved, isSelected }) {
@@ -62,7 +85,10 @@ function arrow(scene, { from, to, kind, line, resolved, isSelected }) {
   if (!source || !target) return null;
   const d = curve(source, target, { in: -6, out: 6, leg: 0, breach: 0 }[kind], scene.drawing.cards);
   if (line) return h("g.strand", { class: `colour-${line.colour}` }, h("path", { d }));
-  return h("path.arrow", { d, class: [kind, resolved === false && "provisional", isSelected && "bold"] });
+  return h("path.arrow", {
+    d,
+    class: [kind, resolved === false && "provisional", isSelected && "bold"],
+  });
 }
 
 function gate(scene, each, lit) {
@@ -73,10 +99,21 @@ function gate(scene, each, lit) {
   const look = [lit && !lit.gates.has(line.id) && "dim", isSelected && "selected"];
   const entrances = line.entrances.map((id) => scene.entrances.get(id));
   const levels = [...new Set(entrances.map((entrance) => entrance.trust))];
-  return h("div.gate", { key: `gate ${line.id}`, style: box(each), class: look },
-    h("a.cover", { href, title: line.examples || line.title, "aria-current": isSelected },
-      bullet(line), h("strong", line.title, " ", h("span.examples", line.examples))),
-    h("p", levels.map((level) => trustLink(level, line.untrusted)), guarding(entrances)));
+  return h(
+    "div.gate",
+    { key: `gate ${line.id}`, style: box(each), class: look },
+    h(
+      "a.cover",
+      { href, title: line.examples || line.title, "aria-current": isSelected },
+      bullet(line),
+      h("strong", line.title, " ", h("span.examples", line.examples)),
+    ),
+    h(
+      "p",
+      levels.map((level) => trustLink(level, line.untrusted)),
+      guarding(entrances),
+    ),
+  );
 }
 
 function card(scene, each, lit) {
@@ -85,8 +122,12 @@ function card(scene, each, lit) {
   const isSelected = lit?.selected === `card ${each.folder}`;
   const isBroken = component.standing === "broken";
   const look = [
-    each.role, isSelected && "selected", isBroken && "broken",
-    component.standing === "none" && "bare", each.height < 40 && "slim", component.inside && "stack",
+    each.role,
+    isSelected && "selected",
+    isBroken && "broken",
+    component.standing === "none" && "bare",
+    each.height < 40 && "slim",
+    component.inside && "stack",
     lit && !lit.cards.has(each.folder) && !isBroken && !breaches.length && "dim",
   ];
   const tag = ({ kind, sites }) => h("span", { class: kind }, `${TAGS[kind]} ${sites}`);
@@ -96,26 +137,45 @@ function card(scene, each, lit) {
     return h("a.mark", { ...props, class: lit?.identifiers.has(label) && "lit" }, chip(mark), more);
   };
   const row = ({ identifier, rule, crossing, bypass, more }) => {
-    if (rule) return h("a.mark", { href: select({ rule }) }, h("span", `✕ ${scene.rules.get(rule).name}`));
+    if (rule)
+      return h("a.mark", { href: select({ rule }) }, h("span", `✕ ${scene.rules.get(rule).name}`));
     if (crossing) return h("p.crossing", crossing);
     if (more) return h("p.bypass", `and ${more} more`);
     if (bypass) {
       const parts = `${bypass.file}:${bypass.line}`.split("/");
-      const text = [parts.slice(-2).join("/"), parts.at(-1)].find((t, last) => last || t.length < 24);
+      const text = [parts.slice(-2).join("/"), parts.at(-1)].find(
+        (t, last) => last || t.length < 24,
+      );
       return h("a.bypass", { href: sourceLink(bypass), title: bypass.file }, `bypass ${text}`);
     }
-    return markLink(identifier, h("span", scene.rules.get(scene.identifiers.get(identifier).invariant)?.name));
+    return markLink(
+      identifier,
+      h("span", scene.rules.get(scene.identifiers.get(identifier).invariant)?.name),
+    );
   };
-  return h("div.stop", { key: `card ${each.folder}`, style: box(each), class: look },
-    h("a.cover",
+  return h(
+    "div.stop",
+    { key: `card ${each.folder}`, style: box(each), class: look },
+    h(
+      "a.cover",
       { href: select({ component: each.folder }), title: each.folder, "aria-current": isSelected },
       h("strong", h("span.above", each.above), h("span.name", each.name)),
-      h("small", isBroken && h("em", "✕ broken · "), summary(component))),
+      h("small", isBroken && h("em", "✕ broken · "), summary(component)),
+    ),
     each.rows.map(row),
     each.chips.length > 0 &&
-      h("div.chips", each.chips.map((label) => markLink(label)), each.hidden ? `+${each.hidden}` : ""),
-    h("div.tags", breaches.length > 0 ? h("span.breach", `bypasses ${breaches.join(", ")}`)
-      : lit?.tags.get(each.folder)?.map(tag)));
+      h(
+        "div.chips",
+        each.chips.map((label) => markLink(label)),
+        each.hidden ? `+${each.hidden}` : "",
+      ),
+    h(
+      "div.tags",
+      breaches.length > 0
+        ? h("span.breach", `bypasses ${breaches.join(", ")}`)
+        : lit?.tags.get(each.folder)?.map(tag),
+    ),
+  );
 }
 
 function summary(component) {

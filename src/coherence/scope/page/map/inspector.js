@@ -1,9 +1,18 @@
 // One short panel for whatever is selected.
 
-import { ask } from "../data.js";
+import { ask, snapshot } from "../data.js";
 import { h } from "../dom.js";
 import {
-  answered, badge, counted, facts, invariantLink, prose, site, sites, some, sourceLink,
+  answered,
+  badge,
+  counted,
+  facts,
+  invariantLink,
+  prose,
+  site,
+  sites,
+  some,
+  sourceLink,
 } from "../pieces.js";
 import { here, place } from "../place.js";
 import { evidence } from "../views/invariants.js";
@@ -29,10 +38,13 @@ export function inspector(scene) {
   const gone = h("p.notice", "What was selected is not on the map now.");
   const panel = kind && (PANELS[kind](scene, place.query[kind]) ?? [gone, overview(scene)]);
   const key = place.query.q ? "search" : `${kind} ${place.query[kind]} ${place.query.to}`;
-  return h("aside.inspector", { key, "aria-label": "Inspector" },
+  return h(
+    "aside.inspector",
+    { key, "aria-label": "Inspector" },
     (kind || place.query.q) &&
       h("a.tool.close", { href: select({}), "aria-label": "Clear the selection" }, "✕"),
-    place.query.q ? results(scene) : panel ?? overview(scene));
+    place.query.q ? results(scene) : (panel ?? overview(scene)),
+  );
 }
 
 function heading(kicker, title, ...below) {
@@ -44,7 +56,10 @@ function results(scene) {
   const each = ({ folder, files }) =>
     row(select({ component: folder }), folderName(folder), counted(files, "file"));
   return [
-    heading("Search", counted(components.length + entrances.length + rules.length, "match", "matches")),
+    heading(
+      "Search",
+      counted(components.length + entrances.length + rules.length, "match", "matches"),
+    ),
     section("Components", components, each, 8),
     section("Entrances", entrances, entranceRow, 12),
     section("Rules", rules, (one) => ruleRow(scene, one)),
@@ -57,19 +72,29 @@ function component(scene, folder) {
   const drawn = scene.map.identifiers.filter((each) => each.component === folder);
   const addresses = new Set([...it.invariants, ...drawn.map((each) => each.invariant)]);
   const rules = [...addresses].map((address) => scene.rules.get(address));
-  const rank = (each) => (WORST_FIRST.includes(each.outcome) ? WORST_FIRST.indexOf(each.outcome) : 2);
+  const rank = (each) =>
+    WORST_FIRST.includes(each.outcome) ? WORST_FIRST.indexOf(each.outcome) : 2;
   const entrances = scene.map.entrances.filter((each) => each.component === folder);
   const about = [counted(it.files, "file"), it.owners.length && `owned by ${it.owners.join(", ")}`];
   const first = rules.sort((a, b) => rank(a) - rank(b))[0];
   return [
-    heading(it.core ? "Core dependency" : "Component", folderName(folder),
-      h("p.marks", badge(it.standing === "none" ? "no rule" : it.standing),
+    heading(
+      it.core ? "Core dependency" : "Component",
+      folderName(folder),
+      h(
+        "p.marks",
+        badge(it.standing === "none" ? "no rule" : it.standing),
         h("span.quiet", about.filter(Boolean).join(", ")),
-        it.spec && h("a", { href: sourceLink({ file: it.spec, line: 1 }) }, "spec")),
-      h("p", prose(it.intent)), folders(it)),
+        it.spec && h("a", { href: sourceLink({ file: it.spec, line: 1 }) }, "spec"),
+      ),
+      h("p", prose(it.intent)),
+      folders(it),
+    ),
     section("Rules", rules, (each) => [
       ruleRow(scene, each),
-      each === first && each.remedy && h("li.remedy", facts({ Why: each.because, Fix: evidence(each).Fix })),
+      each === first &&
+        each.remedy &&
+        h("li.remedy", facts({ Why: each.because, Fix: evidence(each).Fix })),
     ]),
     section("Callers", callers(scene, folder), (each) => interfaceRow(each, folderName(each.from))),
     section("Callees", callees(scene, folder), (each) => interfaceRow(each, folderName(each.to))),
@@ -78,19 +103,29 @@ function component(scene, folder) {
 }
 
 function folders({ folder, parent, inside }) {
-  const change = (target, into, outOf) => {
+  const change = (label, target, into, outOf) => {
     const listed = (key) => place.query[key]?.split(SEPARATOR) ?? [];
     const isUndoing = listed(outOf).includes(target);
-    const href = here({
-      [outOf]: listed(outOf).filter((each) => each !== target).join(SEPARATOR),
+    const changed = {
+      [outOf]: listed(outOf)
+        .filter((each) => each !== target)
+        .join(SEPARATOR),
       [into]: (isUndoing ? listed(into) : [...listed(into), target]).join(SEPARATOR),
-      component: target,
-    });
-    return { href, onclick: release };
+    };
+    if (snapshot && ask("structure", changed).error) return null;
+    return h(
+      "a.button",
+      { href: here({ ...changed, component: target }), onclick: release },
+      label,
+    );
   };
-  return h("p.marks",
-    inside > 0 && h("a.button", change(folder, "open", "fold"), `Open its ${counted(inside, "folder")}`),
-    parent && parent !== "." && h("a.button", change(parent, "fold", "open"), `Fold ${parent}`));
+  return h(
+    "p.marks",
+    inside > 0 && change(`Open its ${counted(inside, "folder")}`, folder, "open", "fold"),
+    parent &&
+      (parent !== "." || place.query.open?.split(SEPARATOR).includes(".")) &&
+      change(`Fold ${folderName(parent)}`, parent, "fold", "open"),
+  );
 }
 
 function line(scene, id) {
@@ -100,7 +135,8 @@ function line(scene, id) {
   const routes = Map.groupBy(entrances, (each) => each.stops.map(folderName).join(" → "));
   return [
     heading("Entrances", [bullet(it), " ", it.title], h("p.marks", guarding(entrances))),
-    [...routes].sort((a, b) => b[1].length - a[1].length)
+    [...routes]
+      .sort((a, b) => b[1].length - a[1].length)
       .map(([stops, own]) => section(stops, own, entranceRow, routes.size > 2 ? 3 : 12)),
   ];
 }
@@ -108,15 +144,22 @@ function line(scene, id) {
 function entrance(scene, id) {
   const it = scene.entrances.get(id);
   if (!it) return null;
-  const control = (each) => row(select({ rule: each.invariant }),
-    [chip(scene.identifiers.get(each.identifier)), " ", scene.rules.get(each.invariant)?.name],
-    CONTROLS[each.kind], h("p.quiet.path", each.through.join(" → ")));
+  const control = (each) =>
+    row(
+      select({ rule: each.invariant }),
+      [chip(scene.identifiers.get(each.identifier)), " ", scene.rules.get(each.invariant)?.name],
+      CONTROLS[each.kind],
+      h("p.quiet.path", each.through.join(" → ")),
+    );
   const before = (name) => h("li", { title: name }, name.split(" in ")[0].split(".").at(-1));
   const hop = (each) => interfaceRow(each, `${folderName(each.from)} → ${folderName(each.to)}`);
   return [
-    heading(`Entrance · ${it.kind}`, it.name,
+    heading(
+      `Entrance · ${it.kind}`,
+      it.name,
       h("p.marks", trustLink(it.trust, it.untrusted), guarding([it])),
-      it.gap && h("p.quiet", GAP_MEANING)),
+      it.gap && h("p.quiet", GAP_MEANING),
+    ),
     facts({
       Handler: sites([{ file: it.file, line: it.line, symbol: it.handler }]),
       Behind: it.before.length > 0 && some("ul", it.before.toReversed(), before, 3),
@@ -135,12 +178,16 @@ function edge(scene, from) {
   if (!it) return null;
   const end = (folder) => h("a", { href: select({ component: folder }) }, folderName(folder));
   const how = it.resolved ? "confirmed" : "provisional: not yet confirmed by a language server";
-  const bySymbol = (data) => [...Map.groupBy(data.sites, (each) => each.symbol || each.target)]
-    .sort((a, b) => b[1].length - a[1].length)
-    .map(([symbol, own]) => section(symbol, own, (each) => h("li", site(each)), 3));
+  const bySymbol = (data) =>
+    [...Map.groupBy(data.sites, (each) => each.symbol || each.target)]
+      .sort((a, b) => b[1].length - a[1].length)
+      .map(([symbol, own]) => section(symbol, own, (each) => h("li", site(each)), 3));
   return [
-    heading("Interface", [end(from), " → ", end(to)],
-      h("p.quiet", `${counted(it.sites, "site")} in all, ${how}`)),
+    heading(
+      "Interface",
+      [end(from), " → ", end(to)],
+      h("p.quiet", `${counted(it.sites, "site")} in all, ${how}`),
+    ),
     answered(ask("structure", { ...folding(), from, to }), bySymbol),
   ];
 }
@@ -149,10 +196,16 @@ function rule(scene, address) {
   const it = scene.rules.get(address);
   if (!it) return null;
   const mark = scene.marks.get(address);
-  const meeting = scene.map.entrances.filter((e) => e.controls.some((c) => c.invariant === address));
+  const meeting = scene.map.entrances.filter((e) =>
+    e.controls.some((c) => c.invariant === address),
+  );
   return [
-    heading("Invariant", [mark && chip(mark), " ", it.name],
-      h("p.marks", badge(it.outcome), invariantLink(address, "details")), h("p", it.sentence)),
+    heading(
+      "Invariant",
+      [mark && chip(mark), " ", it.name],
+      h("p.marks", badge(it.outcome), invariantLink(address, "details")),
+      h("p", it.sentence),
+    ),
     facts(evidence(it)),
     section("Entrances that meet it", meeting, entranceRow),
   ];
@@ -163,12 +216,18 @@ function trust(scene, name) {
   const entrances = scene.map.entrances.filter((each) => each.trust === name);
   if (!level && !entrances.length) return null;
   const unknown = "No spec says who can reach these. `coherence scaffold entrances` drafts that.";
-  const crossing = (each) => ruleRow(scene,
-    scene.rules.get(scene.identifiers.get(each.identifier).invariant),
-    `${each.entering} → ${each.reached}`);
+  const crossing = (each) =>
+    ruleRow(
+      scene,
+      scene.rules.get(scene.identifiers.get(each.identifier).invariant),
+      `${each.entering} → ${each.reached}`,
+    );
   return [
-    heading(level?.outside ? "Trust level · outside" : "Trust level", name,
-      h("p", prose(level?.meaning ?? unknown))),
+    heading(
+      level?.outside ? "Trust level · outside" : "Trust level",
+      name,
+      h("p", prose(level?.meaning ?? unknown)),
+    ),
     section("Crossings", crossingsOf(scene, name), crossing, 8),
     section("Entrances", entrances, entranceRow, 10),
   ];
@@ -177,10 +236,21 @@ function trust(scene, name) {
 function gaps(scene) {
   const all = scene.map.entrances.filter((each) => each.gap);
   return [
-    heading("Unguarded", `${counted(all.length, "entrance")} with no traced control`,
-      h("p.quiet", GAP_MEANING), h("p", prose("`coherence scaffold control` drafts the next step."))),
-    [...Map.groupBy(all, (each) => each.component)].sort((a, b) => b[1].length - a[1].length)
-      .map(([folder, own]) => section(folderName(folder), own,
-        (each) => row(select({ entrance: each.id }), each.name, each.kind), 3)),
+    heading(
+      "Unguarded",
+      `${counted(all.length, "entrance")} with no traced control`,
+      h("p.quiet", GAP_MEANING),
+      h("p", prose("`coherence scaffold control` drafts the next step.")),
+    ),
+    [...Map.groupBy(all, (each) => each.component)]
+      .sort((a, b) => b[1].length - a[1].length)
+      .map(([folder, own]) =>
+        section(
+          folderName(folder),
+          own,
+          (each) => row(select({ entrance: each.id }), each.name, each.kind),
+          3,
+        ),
+      ),
   ];
 }

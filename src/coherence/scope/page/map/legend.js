@@ -22,6 +22,9 @@ export function legend({ map, drawing, breaches }) {
     [map.components.some((each) => each.inside), h("i.sample.stack"), "opens"],
     [map.interfaces.some((each) => !each.resolved), h("i.sample.provisional"), "provisional"],
   ];
-  return h("ul.legend", { "aria-label": "Legend" },
-    entries.filter(([isUsed]) => isUsed).map(([, sign, text]) => h("li", sign, text)));
+  return h(
+    "ul.legend",
+    { "aria-label": "Legend" },
+    entries.filter(([isUsed]) => isUsed).map(([, sign, text]) => h("li", sign, text)),
+  );
 }

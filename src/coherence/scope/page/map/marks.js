@@ -8,8 +8,11 @@ const LOOKS = { verified: "solid", broken: "red" };
 const SIGNS = { broken: "!" };
 
 export function chip({ label, standing }) {
-  return h("span.chip", { class: LOOKS[standing] ?? "hatched", title: standing },
-    h("b", label, SIGNS[standing]));
+  return h(
+    "span.chip",
+    { class: LOOKS[standing] ?? "hatched", title: standing },
+    h("b", label, SIGNS[standing]),
+  );
 }
 
 export function bullet({ number, colour }) {
@@ -19,7 +22,11 @@ export function bullet({ number, colour }) {
 export function trustLink(level, isUntrusted) {
   const text = level === "unknown" ? "trust unknown" : level;
   const title = isUntrusted ? `${level}: not trusted` : level;
-  return h("a.trust", { href: select({ trust: level }), class: isUntrusted && "outside", title }, text);
+  return h(
+    "a.trust",
+    { href: select({ trust: level }), class: isUntrusted && "outside", title },
+    text,
+  );
 }
 
 /** Whether some entrances meet a control, in a few words. */

@@ -1,7 +1,12 @@
 // The geometry of tracks and arrows.
 
 const RADIUS = 11;
-const SIDES = [[1, 0], [-1, 0], [0, 1], [0, -1]];
+const SIDES = [
+  [1, 0],
+  [-1, 0],
+  [0, 1],
+  [0, -1],
+];
 const SAMPLES = 20;
 const TUCK = 8; // A track runs on beneath a card, so that it meets a rounded corner too.
 
@@ -36,13 +41,15 @@ export function curve(from, to, shift, others) {
   if (to.role === "rail" && from.x > to.x + to.width && from.y < to.y) {
     return `M${from.x + from.width / 2},${from.y + from.height}V${railLevel(to) - 4}`;
   }
-  const candidates = SIDES.flatMap((leaving) => SIDES.map((arriving) => {
-    const [start, end] = [port(from, leaving, shift), port(to, arriving, shift)];
-    const reach = Math.min(140, 20 + distance(start, end) / 3);
-    const points = [start, along(start, leaving, reach), along(end, arriving, reach), end];
-    const crowding = (Math.abs(leaving[0]) + Math.abs(arriving[0])) * 40; // Tracks use the sides.
-    return { points, cost: costOf(points, others) + crowding };
-  }));
+  const candidates = SIDES.flatMap((leaving) =>
+    SIDES.map((arriving) => {
+      const [start, end] = [port(from, leaving, shift), port(to, arriving, shift)];
+      const reach = Math.min(140, 20 + distance(start, end) / 3);
+      const points = [start, along(start, leaving, reach), along(end, arriving, reach), end];
+      const crowding = (Math.abs(leaving[0]) + Math.abs(arriving[0])) * 40; // Tracks use the sides.
+      return { points, cost: costOf(points, others) + crowding };
+    }),
+  );
   const [start, ...rest] = candidates.reduce((a, b) => (b.cost < a.cost ? b : a)).points;
   return `M${start}C${rest.join(" ")}`;
 }
@@ -63,8 +70,11 @@ function costOf(points, boxes) {
   for (let step = 1; step <= SAMPLES; step++) {
     const [t, u] = [step / SAMPLES, 1 - step / SAMPLES];
     const weights = [u ** 3, 3 * u * u * t, 3 * u * t * t, t ** 3];
-    const [x, y] = [0, 1].map((axis) => points.reduce((sum, p, i) => sum + p[axis] * weights[i], 0));
-    const holds = (box) => x > box.x && x < box.x + box.width && y > box.y && y < box.y + box.height;
+    const [x, y] = [0, 1].map((axis) =>
+      points.reduce((sum, p, i) => sum + p[axis] * weights[i], 0),
+    );
+    const holds = (box) =>
+      x > box.x && x < box.x + box.width && y > box.y && y < box.y + box.height;
     cost += distance(last, [x, y]) * (step < SAMPLES && boxes.some(holds) ? 8 : 1);
     last = [x, y];
   }

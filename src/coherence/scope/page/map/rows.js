@@ -6,8 +6,15 @@ import { chip, guarding } from "./marks.js";
 import { select } from "./selection.js";
 
 export function section(title, all, item, most = 5) {
-  return all.length > 0 && h("section", { key: title },
-    h("h3", title, h("span", all.length)), some("ul.rows", all, item, most));
+  return (
+    all.length > 0 &&
+    h(
+      "section",
+      { key: title },
+      h("h3", title, h("span", all.length)),
+      some("ul.rows", all, item, most),
+    )
+  );
 }
 
 export function row(href, main, aside, ...below) {
@@ -24,8 +31,12 @@ export function entranceRow(each) {
 
 export function ruleRow(scene, each, aside = badge(each.outcome)) {
   const mark = scene.marks.get(each.address);
-  return row(select({ rule: each.address }), [mark && chip(mark), " ", each.name], aside,
-    each.bypasses.length > 0 && sites(each.bypasses, 3));
+  return row(
+    select({ rule: each.address }),
+    [mark && chip(mark), " ", each.name],
+    aside,
+    each.bypasses.length > 0 && sites(each.bypasses, 3),
+  );
 }
 
 export function interfaceRow(each, text, within = {}) {

@@ -13,8 +13,10 @@ function index({ map, drawing, invariants }) {
   const lines = drawing.gates.map((gate, index) => Object.assign(gate.line, { number: index + 1 }));
   const rules = by("address", invariants);
   const marks = by("invariant", map.identifiers);
-  const listedAt = ({ folder, invariants: stated }) => invariants.filter(({ address }) =>
-    (marks.has(address) ? marks.get(address).component === folder : stated.includes(address)));
+  const listedAt = ({ folder, invariants: stated }) =>
+    invariants.filter(({ address }) =>
+      marks.has(address) ? marks.get(address).component === folder : stated.includes(address),
+    );
   const bypasses = (component) => listedAt(component).flatMap((each) => each.bypasses).length;
   const broken = map.components.filter((each) => each.standing === "broken");
   return {

@@ -14,7 +14,11 @@ export function found({ map, rules }) {
 }
 
 export function firstMatch(scene) {
-  const { components: [component], entrances: [entrance], rules: [rule] } = found(scene);
+  const {
+    components: [component],
+    entrances: [entrance],
+    rules: [rule],
+  } = found(scene);
   if (!place.query.q || !(component || entrance || rule)) return null;
   if (component) return select({ component: component.folder });
   return select(entrance ? { entrance: entrance.id } : { rule: rule.address });

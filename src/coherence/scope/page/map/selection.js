@@ -28,8 +28,13 @@ export function isAnySelected() {
 export function lighting(scene) {
   const kind = selectedKind();
   const lit = {
-    selected: null, cards: new Set(), tags: new Map(), gates: new Set(), identifiers: new Set(),
-    arrows: [], hasStrand: () => false,
+    selected: null,
+    cards: new Set(),
+    tags: new Map(),
+    gates: new Set(),
+    identifiers: new Set(),
+    arrows: [],
+    hasStrand: () => false,
   };
   return kind && LIGHTS[kind](scene, place.query[kind], lit) ? lit : null;
 }
@@ -40,7 +45,10 @@ function component(scene, folder, lit) {
   lit.cards.add(folder);
   const isJoined = ({ from, to }) =>
     scene.drawing.tracks.some((t) => t.source === from && t.target === to && t.lines.length);
-  for (const [kind, end, all] of [["in", "from", callers], ["out", "to", callees]]) {
+  for (const [kind, end, all] of [
+    ["in", "from", callers],
+    ["out", "to", callees],
+  ]) {
     all(scene, folder).forEach((each, index) => {
       lit.cards.add(each[end]);
       lit.tags.set(each[end], [...(lit.tags.get(each[end]) ?? []), { kind, sites: each.sites }]);
@@ -82,8 +90,10 @@ function entrance(scene, id, lit) {
   const own = scene.lineOf.get(id);
   const legs = found.stops.map((to, index) => ({ from: found.stops[index - 1] ?? null, to }));
   const isLeg = (from, to) => legs.some((leg) => leg.from === from && leg.to === to);
-  const isDrawn = ({ from, to }) => scene.drawing.tracks.some((track) =>
-    track.source === from && track.target === to && track.lines.includes(own?.id));
+  const isDrawn = ({ from, to }) =>
+    scene.drawing.tracks.some(
+      (track) => track.source === from && track.target === to && track.lines.includes(own?.id),
+    );
   lit.selected = `gate ${own?.id}`;
   lit.gates.add(own?.id);
   [found.component, ...found.route].forEach((folder) => lit.cards.add(folder));
@@ -92,7 +102,9 @@ function entrance(scene, id, lit) {
   const aside = found.hops.filter((hop) => !isLeg(hop.from, hop.to)).slice(0, MOST_ARROWS);
   lit.arrows.push(
     ...aside.map((hop) => ({ ...hop, kind: "out" })),
-    ...legs.filter((leg) => own && !isDrawn(leg)).map((leg) => ({ ...leg, kind: "leg", line: own })),
+    ...legs
+      .filter((leg) => own && !isDrawn(leg))
+      .map((leg) => ({ ...leg, kind: "leg", line: own })),
   );
   return true;
 }
@@ -111,7 +123,10 @@ function rule(scene, address, lit) {
   lit.cards.add(mark.component);
   lit.identifiers.add(mark.label);
   const meets = (id) => scene.entrances.get(id).controls.some((c) => c.invariant === address);
-  lightLines([...scene.lines.values()].filter((each) => each.entrances.some(meets)), lit);
+  lightLines(
+    [...scene.lines.values()].filter((each) => each.entrances.some(meets)),
+    lit,
+  );
   return true;
 }
 
@@ -125,11 +140,17 @@ function trust(scene, level, lit) {
     lit.identifiers.add(crossing.identifier);
   }
   const has = (id) => scene.entrances.get(id).trust === level;
-  lightLines([...scene.lines.values()].filter((each) => each.entrances.some(has)), lit);
+  lightLines(
+    [...scene.lines.values()].filter((each) => each.entrances.some(has)),
+    lit,
+  );
   return true;
 }
 
 function gaps(scene, _, lit) {
-  lightLines([...scene.lines.values()].filter((each) => each.gaps), lit);
+  lightLines(
+    [...scene.lines.values()].filter((each) => each.gaps),
+    lit,
+  );
   return true;
 }

@@ -1,7 +1,19 @@
 import { h } from "../dom.js";
 import {
-  badge, card, counted, empty, facts, filtered, filters, orNoMatch, problems, prose, site, sites,
-  time, toneOf,
+  badge,
+  card,
+  counted,
+  empty,
+  facts,
+  filtered,
+  filters,
+  orNoMatch,
+  problems,
+  prose,
+  site,
+  sites,
+  time,
+  toneOf,
 } from "../pieces.js";
 
 const GRADES = {
@@ -9,6 +21,11 @@ const GRADES = {
   "closure-choked": "the language keeps it local to one function",
   "reference-choked": "no reference goes around the chokepoint",
   frozen: "no bypass beyond those in the baseline",
+};
+const REFUTATIONS = {
+  automatic: "The check caught a bypass that was planted to try it",
+  "refused by the language": "The language itself refused a planted bypass",
+  missing: "The check has not been seen to catch a bypass",
 };
 const LACKS = {
   enforcement: "a chokepoint or a test",
@@ -42,18 +59,31 @@ function invariant(each) {
     each.checklist.map(answer),
   ].flat();
   const shapes = `${each.checklist.length} of ${answers.length} answered`;
-  return card({ ...heading, marks: badge(each.outcome), meta: site(each) },
-    h("p.lead", each.sentence),
+  return card(
+    { ...heading, marks: badge(each.outcome), meta: site(each) },
+    h("p.lead", prose(each.sentence)),
     facts({
       ...evidence(each),
       State: each.state + (each.lacks.length ? `. It lacks ${lacking(each)}` : ""),
-      Refutation: each.refuted.map((note) => h("p", `${note.broke} → ${note.result} (${note.date})`))
-        .concat(each.refutation ? [h("p", each.refutation)] : []),
-      "Relied on by": each.reliance.length > 0 && h("details.more",
-        h("summary", counted(each.reliance.length, "use")), sites(each.reliance, 50)),
-      Checklist: answers.length > 0 && h("details.more",
-        h("summary", `${shapes}, for ${each.kinds?.join(", ")}`), h("ul.sites", answers)),
-    }));
+      Refutation: each.refuted
+        .map((note) => h("p", `${note.broke} → ${note.result} (${note.date})`))
+        .concat(each.refutation ? [h("p", REFUTATIONS[each.refutation] ?? each.refutation)] : []),
+      "Relied on by":
+        each.reliance.length > 0 &&
+        h(
+          "details.more",
+          h("summary", counted(each.reliance.length, "use")),
+          sites(each.reliance, 50),
+        ),
+      Checklist:
+        answers.length > 0 &&
+        h(
+          "details.more",
+          h("summary", `${shapes}, for ${each.kinds?.join(", ")}`),
+          h("ul.sites", answers),
+        ),
+    }),
+  );
 }
 
 function lacking(each) {
@@ -68,7 +98,7 @@ export function evidence(each) {
     Fix: each.remedy && each.remedy[0].toUpperCase() + each.remedy.slice(1),
     Possible: each.possible.length > 0 && sites(each.possible, 3),
     Frozen: each.frozen.length > 0 && sites(each.frozen, 3),
-    Why: each.because,
+    Why: each.because && prose(each.because),
     Rule: each.protects && ["Reach ", h("code", each.protects), " only through ", doors],
     Test: each.via && [h("code", each.via), each.over && `, over ${each.over}`],
     Crossing: each.crossing && `${each.crossing.entering} → ${each.crossing.reached}`,
@@ -77,8 +107,12 @@ export function evidence(each) {
 }
 
 function check({ verdict, grade, reason, recordedAt, unrefuted }) {
-  return h("p", badge(verdict), " ",
+  return h(
+    "p",
+    badge(verdict),
+    " ",
     GRADES[grade] ? `${grade}: ${GRADES[grade]}` : prose(reason),
     recordedAt && h("span.quiet", " Its test last ran ", time(recordedAt)),
-    unrefuted && h("span.quiet", "; ", prose(unrefuted)));
+    unrefuted && h("span.quiet", "; ", prose(unrefuted)),
+  );
 }

@@ -1,17 +1,44 @@
 import { snapshot } from "../data.js";
 import { h } from "../dom.js";
 import {
-  badge, card, empty, facts, filtered, filters, older, orNoMatch, recordLink, table, time,
+  badge,
+  card,
+  empty,
+  facts,
+  filtered,
+  filters,
+  older,
+  orNoMatch,
+  prose,
+  recordLink,
+  table,
+  time,
 } from "../pieces.js";
 import { link, place } from "../place.js";
 
 // In the order shown. A field that is not named here comes after them, under its own name.
 const LABELS = {
-  over: "Rejected", because: "Why", human: "The person said", evidence: "Evidence",
-  couldBe: "Could be", discriminatedBy: "Told apart by",
+  over: "Rejected",
+  because: "Why",
+  human: "The person said",
+  evidence: "Evidence",
+  couldBe: "Could be",
+  discriminatedBy: "Told apart by",
 };
-const SHOWN_APART = ["kind", "id", "at", "session", "agent", "commit", "dirty", "binding", "work",
-  "cites", "of"];
+const SHOWN_APART = [
+  "kind",
+  "id",
+  "at",
+  "session",
+  "agent",
+  "commit",
+  "dirty",
+  "binding",
+  "work",
+  "cites",
+  "of",
+  "pitfalls",
+];
 const ORDERS = {
   "Work order": (order) => recordLink(order.id),
   State: (order) => badge(order.state),
@@ -54,11 +81,14 @@ function entry({ id, kind, glyph, subject, record, cites, citedBy }) {
   const label = (name) => LABELS[name] ?? name[0].toUpperCase() + name.slice(1);
   const marks = [h("span.badge.kind", h("i", glyph), kind), fates.map((fate) => badge(fate))];
   const meta = [`${record.agent}, `, time(record.at), " ", recordLink(id)];
-  return card({ id, title, marks, meta, tone: fates.includes("retraction") && "retracted" }, facts({
-    ...Object.fromEntries(fields.map((name) => [label(name), field(name, record)])),
-    Cites: cites.map(citation),
-    "Cited by": citedBy.map(citation),
-  }));
+  return card(
+    { id, title, marks, meta, tone: fates.includes("retraction") && "retracted" },
+    facts({
+      ...Object.fromEntries(fields.map((name) => [label(name), field(name, record)])),
+      Cites: cites.map(citation),
+      "Cited by": citedBy.map(citation),
+    }),
+  );
 }
 
 function field(name, record) {
@@ -67,6 +97,13 @@ function field(name, record) {
     if (value === "none") return "Nothing: there was no alternative";
     if (!value?.length) return h("span.quiet", "No alternative was examined");
   }
+  if (record.kind === "enactment" && name === "steps") {
+    return value.map(({ text }, index) => {
+      const { result = "not recorded", evidence, because } = record.results[index + 1] ?? {};
+      return h("p", badge(result), " ", prose(text), " ", h("span.quiet", evidence ?? because));
+    });
+  }
+  if (record.kind === "enactment" && name === "results") return null;
   if (name === "human") return value && h("q", value);
   if (Array.isArray(value)) return value.map((part) => h("p", flat(part)));
   if (value?.constructor !== Object) return value;
@@ -78,5 +115,10 @@ function flat(value) {
 }
 
 function citation({ id, kind, subject }) {
-  return h("p", recordLink(id), " ", h("span.quiet", kind ? `${kind}: ${subject}` : "on another branch"));
+  return h(
+    "p",
+    recordLink(id),
+    " ",
+    h("span.quiet", kind ? `${kind}: ${subject}` : "on another branch"),
+  );
 }

@@ -13,30 +13,55 @@ export function render() {
     weakenings.length > 0 && counted(weakenings.length, "weakened rule"),
     obstacle && "the check for weakened rules did not run",
   ].filter(Boolean);
-  return counts.length > 0 && h("details.pinned", { open: true },
-    h("summary", h("strong", "Needs you"), ` ${counts.join(", ")}`),
-    obstacle ? h("p", prose(obstacle)) : null,
-    some("ul", [...escalations.map(escalation), ...weakenings.map(weakening)], (item) => item, 2));
+  return (
+    counts.length > 0 &&
+    h(
+      "details.pinned",
+      { open: true },
+      h("summary", h("strong", "Needs you"), ` ${counts.join(", ")}`),
+      obstacle ? h("p", prose(obstacle)) : null,
+      some("ul", [...escalations.map(escalation), ...weakenings.map(weakening)], (item) => item, 2),
+    )
+  );
 }
 
 function escalation({ id, what, because, agent, at }) {
-  return h("li", { key: id },
-    h("div", h("p", h("strong", what)),
-      h("p.quiet", because, ` — ${agent}, `, time(at), " ", recordLink(id))),
+  return h(
+    "li",
+    { key: id },
+    h(
+      "div",
+      h("p", h("strong", what)),
+      h("p.quiet", because, ` — ${agent}, `, time(at), " ", recordLink(id)),
+    ),
     actionForm({
-      view: "pinned", action: "acknowledge", id, isReserved: false, needsReason: true,
-      label: "Acknowledge", question: "Your answer",
+      view: "pinned",
+      action: "acknowledge",
+      id,
+      needsReason: true,
+      label: "Acknowledge",
+      question: "Your answer",
       command: `coherence acknowledge ${id} --because "<your answer>"`,
-    }));
+    }),
+  );
 }
 
 function weakening(each) {
-  return h("li", { key: each.id },
-    h("div", h("p", h("strong", prose(each.sentence))),
-      h("p.quiet", site(each), " Undo the change, or approve it.")),
+  return h(
+    "li",
+    { key: each.id },
+    h(
+      "div",
+      h("p", h("strong", prose(each.sentence))),
+      h("p.quiet", site(each), " Undo the change, or approve it."),
+    ),
     actionForm({
-      view: "pinned", action: "approve", id: each.id,
-      label: "Approve", question: "Why the rule may change (optional)",
+      view: "pinned",
+      action: "approve",
+      id: each.id,
+      label: "Approve",
+      question: "Why the rule may change (optional)",
       command: `coherence approve ${each.id}`,
-    }));
+    }),
+  );
 }

@@ -1,7 +1,20 @@
 import { h } from "../dom.js";
 import {
-  badge, card, counted, facts, filtered, filters, invariantLink, orNoMatch, problems, recordLink,
-  signOf, site, time, toneOf,
+  badge,
+  card,
+  counted,
+  facts,
+  filtered,
+  filters,
+  invariantLink,
+  orNoMatch,
+  problems,
+  prose,
+  recordLink,
+  signOf,
+  site,
+  time,
+  toneOf,
 } from "../pieces.js";
 import { link } from "../place.js";
 
@@ -15,27 +28,53 @@ export function render(data) {
 }
 
 function practice(each) {
-  const step = ({ text, leaves }) => h("li", text, leaves && h("span.quiet", ` Leaves ${leaves}`));
+  const step = ({ text, leaves }) =>
+    h("li", prose(text), leaves && h("span.quiet", ` Leaves ${leaves}`));
   const steps = h("ol", each.steps.map(step));
-  const departures = each.enactments.flatMap((enactment) => enactment.steps
-    .filter(({ how }) => how.result !== "done")
-    .map(({ text, how }) => h("p", badge(how.result), ` ${text} `,
-      h("span.quiet", how.because), " ", recordLink(enactment.id))));
+  const departures = each.enactments.flatMap((enactment) =>
+    enactment.steps
+      .filter(({ how }) => how.result !== "done")
+      .map(({ text, how }) =>
+        h(
+          "p",
+          badge(how.result),
+          " ",
+          prose(text),
+          " ",
+          h("span.quiet", how.because),
+          " ",
+          recordLink(enactment.id),
+        ),
+      ),
+  );
   const heading = { id: each.id, title: each.name, marks: badge(each.state) };
-  return card({ ...heading, meta: each.file ? site(each) : "Comes with Coherence" },
-    h("p.lead", each.sentence),
+  return card(
+    { ...heading, meta: each.file ? site(each) : "Comes with Coherence" },
+    h("p.lead", prose(each.sentence)),
     facts({
-      When: h("div.marks", each.triggers.map((trigger) => h("code", trigger))),
-      Steps: each.file ? steps
+      When: h(
+        "div.marks",
+        each.triggers.map((trigger) => h("code", trigger)),
+      ),
+      Steps: each.file
+        ? steps
         : h("details.more", h("summary", counted(each.steps.length, "step")), steps),
-      Pitfalls: each.file && each.pitfalls.map((text) => h("p", text)),
+      Pitfalls: each.file && each.pitfalls.map((text) => h("p", prose(text))),
       Keeps: each.invariants.map((address) => h("p", invariantLink(address))),
       Why: each.because,
       Followed: each.enacted ? adherence(each) : each.file && "Not enacted yet",
       Departures: departures.reverse(),
-      Amendments: each.amendments.map((decision) => h("p", `${decision.because} `,
-        h("span.quiet", time(decision.at)), " ", recordLink(decision.id))),
-    }));
+      Amendments: each.amendments.map((decision) =>
+        h(
+          "p",
+          `${decision.because} `,
+          h("span.quiet", time(decision.at)),
+          " ",
+          recordLink(decision.id),
+        ),
+      ),
+    }),
+  );
 }
 
 /** A column for each enactment, oldest first, and a cell for each of its steps. */
@@ -48,8 +87,11 @@ function adherence({ enactments, enacted }) {
     h("a", { href: link("journal", { id }), "aria-label": `${agent}, ${at}` }, steps.map(cell));
   const among = enacted > enactments.length ? `the last ${enactments.length} of ` : "";
   return [
-    h("p", `${done} of ${counted(results.length, "step")} done, in ${among}`,
-      counted(enacted, "enactment")),
+    h(
+      "p",
+      `${done} of ${counted(results.length, "step")} done, in ${among}`,
+      counted(enacted, "enactment"),
+    ),
     h("div.adherence", enactments.map(column)),
   ];
 }

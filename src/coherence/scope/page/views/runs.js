@@ -1,8 +1,20 @@
 import { snapshot } from "../data.js";
 import { h } from "../dom.js";
 import {
-  badge, card, empty, facts, filtered, filters, invariantLink, older, orNoMatch, prose, recordLink,
-  sites, time, toneOf,
+  badge,
+  card,
+  empty,
+  facts,
+  filtered,
+  filters,
+  invariantLink,
+  older,
+  orNoMatch,
+  prose,
+  recordLink,
+  sites,
+  time,
+  toneOf,
 } from "../pieces.js";
 import { place } from "../place.js";
 
@@ -37,25 +49,39 @@ function heading(run) {
 
 function checks(run) {
   const having = (verdict) => run.invariants.filter((each) => each.verdict === verdict);
-  const marks = VERDICTS.filter((verdict) => having(verdict).length)
-    .map((verdict) => badge(verdict, `${having(verdict).length} ${verdict}`));
-  const entry = (each) => h("li", badge(each.verdict), " ",
-    invariantLink(`${each.component}/${each.name}`), " ", h("span.quiet", prose(each.reason)),
-    sites(each.bypasses));
+  const marks = VERDICTS.filter((verdict) => having(verdict).length).map((verdict) =>
+    badge(verdict, `${having(verdict).length} ${verdict}`),
+  );
+  const entry = (each) =>
+    h(
+      "li",
+      badge(each.verdict),
+      " ",
+      invariantLink(`${each.component}/${each.name}`),
+      " ",
+      h("span.quiet", prose(each.reason)),
+      sites(each.bypasses),
+    );
   const [failed, notRun, passed] = VERDICTS.map(having);
-  return card({ ...heading(run), marks, tone: toneOf(worst(run)) },
+  return card(
+    { ...heading(run), marks, tone: toneOf(worst(run)) },
     h("ul.sites", [...failed, ...notRun].map(entry)),
     passed.length > 0 &&
-      h("details.more", h("summary", "What passed"), h("ul.sites", passed.map(entry))));
+      h("details.more", h("summary", "What passed"), h("ul.sites", passed.map(entry))),
+  );
 }
 
 function refutation(run) {
   const isCaught = run.verdict === "fail";
-  const mark = isCaught ? badge("pass", "its test caught a break")
+  const mark = isCaught
+    ? badge("pass", "its test caught a break")
     : badge("not run", "its test did not catch a break");
-  return card({ ...heading(run), marks: mark }, facts({
-    Invariant: invariantLink(`${run.component}/${run.name}`),
-    Break: run.broke,
-    Result: run.reason,
-  }));
+  return card(
+    { ...heading(run), marks: mark },
+    facts({
+      Invariant: invariantLink(`${run.component}/${run.name}`),
+      Break: run.broke,
+      Result: run.reason,
+    }),
+  );
 }

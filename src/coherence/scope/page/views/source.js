@@ -19,13 +19,21 @@ export function render() {
   const row = ([number, text]) => {
     const isSite = number === Number(line);
     const after = (node) => reveal(node, isSite, "center");
-    return h("div", { key: number, "aria-current": isSite, after }, h("i", number), h("code", text));
+    return h(
+      "div",
+      { key: number, "aria-current": isSite, after },
+      h("i", number),
+      h("code", text),
+    );
   };
   const onclick = (event) => event.target.closest("dialog").close();
   const answer = snapshot ? held(file, Number(line)) : ask("source", { file, line });
-  return h("dialog.source", props,
+  return h(
+    "dialog.source",
+    props,
     h("header", h("h2", `${file}:${line}`), h("button.button", { onclick }, "Close")),
-    answered(answer, ({ lines }) => h("div.lines", { tabindex: 0 }, lines.map(row))));
+    answered(answer, ({ lines }) => h("div.lines", { tabindex: 0 }, lines.map(row))),
+  );
 }
 
 function held(file, line) {

@@ -29,17 +29,33 @@ export function render(data) {
     if (href) go(href);
   };
   const gaps = scene.map.entrances.filter((each) => each.gap).length;
-  const tool = (sign, title, onclick) => h("button.tool", { title, "aria-label": title, onclick }, sign);
+  const tool = (sign, title, onclick) =>
+    h("button.tool", { title, "aria-label": title, onclick }, sign);
   return [
-    h("section.stage", { "aria-label": "Map" },
-      h("div.toolbar",
+    h(
+      "section.stage",
+      { "aria-label": "Map" },
+      h(
+        "div.toolbar",
         searchBox("Find a component, entrance or rule", { onkeydown }),
-        gaps > 0 && h("a.gaps", { href: select({ gaps: "all" }) }, warning(
-          `${gaps} of ${counted(scene.map.entrances.length, "entrance")}: no traced control`)),
-        h("div.zoom", tool("−", "Zoom out", () => camera.zoom(0.8)),
-          tool("+", "Zoom in", () => camera.zoom(1.25)), tool("Fit", "Fit", camera.fit))),
+        gaps > 0 &&
+          h(
+            "a.gaps",
+            { href: select({ gaps: "all" }) },
+            warning(
+              `${gaps} of ${counted(scene.map.entrances.length, "entrance")}: no traced control`,
+            ),
+          ),
+        h(
+          "div.zoom",
+          tool("−", "Zoom out", () => camera.zoom(0.8)),
+          tool("+", "Zoom in", () => camera.zoom(1.25)),
+          tool("Fit", "Fit", camera.fit),
+        ),
+      ),
       camera.viewport(scene.drawing, canvas(scene, lighting(scene))),
-      legend(scene)),
+      legend(scene),
+    ),
     inspector(scene),
   ];
 }
