@@ -8,6 +8,7 @@ from bench import table
 from bench.corpora import CORPORA, Corpus
 from bench.cost import cost
 from bench.fetch import say
+from bench.freshness import freshness
 from bench.guard import guard
 from bench.init import init
 from bench.journal import journal
@@ -29,6 +30,7 @@ FEATURES = {
     "memory": ("Memory", memory),
     "journal": ("100,000 records", journal),
     "guard": ("The guard", guard),
+    "freshness": ("500 tracked files and 16 sessions", freshness),
     "lexicon": ("200 concepts", lexicon),
 }
 

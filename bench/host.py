@@ -19,8 +19,8 @@ class Around(NamedTuple):
 
 
 class Host:
-    def __init__(self, box: Sandbox) -> None:
-        self._box, self._session, self._calls = box, str(uuid.uuid4()), count()
+    def __init__(self, box: Sandbox, session: str = "") -> None:
+        self._box, self._session, self._calls = box, session or str(uuid.uuid4()), count()
         top = git(box.root, "rev-parse", "--show-toplevel").strip()
         require(Path(top) == box.root, f"hooks would be installed in {top}")
         box.set_up(COHERENCE, "hooks", "install", "--host", "claude")

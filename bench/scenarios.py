@@ -33,9 +33,9 @@ class Scenarios:
                 self._time_run("run cold", expected)
                 self.samples["peer cold"].append(peer.cold())
 
-    def hooks(self) -> None:
+    def hooks(self, session: str = "") -> None:
         """One agent session, taking turns with the peer's hook."""
-        host, editor = Host(self._box), self._editor()
+        host, editor = Host(self._box, session), self._editor()
         host.start()
         self._run()
         daemon = self._box.daemon()

@@ -21,7 +21,7 @@ from typing import Self
 from coherence.freshness.policy import Tracking
 from coherence.freshness.repository import Place, Repository
 from coherence.freshness.sight import Sight, Stale
-from coherence.freshness.store import View
+from coherence.freshness.store import View, base_of
 from coherence.freshness.wording import Narrator, who
 from coherence.model.events import Actor
 from coherence.model.problems import CoherenceError, InputError
@@ -132,7 +132,7 @@ class Session:
                 lost = sight.would_lose(place.path, None)
                 is_others = file.writer not in ("", self.name) and file.version != ABSENT
                 if is_others and not sight.view(place.path):
-                    unread = View(self.name, place.path, "", place.label, ABSENT, ABSENT, ABSENT)
+                    unread = View(self.name, place.path, "", place.label, ABSENT, ABSENT)
                     lost = Stale(unread, file, Tracking.NONE)
                 rival = sight.store.rival(self.name, file)
                 if not (strict or lost or rival):
@@ -196,7 +196,7 @@ class Session:
         account = Narrator(sight, root).account(stale, view.seen)
         return StaleFile(
             path=file.path if view.twin_of else file.path.removeprefix(f"{root}/"),
-            seen=view.seen or None,
+            seen=base_of(view.seen) or None,
             current=file.version or None,
             writer=file.writer or None,
             at=datetime.fromtimestamp(file.at, UTC),

@@ -97,7 +97,7 @@ def test_one_whole_read_always_clears(reader, project, content):
 
 def test_a_strict_denial_is_the_same_for_every_call_and_spares_reads(reader, project):
     project.write({"plan.md": LONG.upper()})
-    writing = ("make", "ls > list", "cat plan.md && git reset --hard", "find . -delete", "$X")
+    writing = ("make", "ls > list", "cat plan.md && git add .", "find . -name x -delete", "./ls")
     reading = ("ls -la src", "git status && git log -1", "bash -lc 'cat CLAUDE.md | wc -l'", "pwd")
 
     denials = {reader.shell(command).denied for command in writing}

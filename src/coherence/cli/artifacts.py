@@ -11,7 +11,7 @@ from coherence.freshness import report
 from coherence.freshness.policy import Tracking, covers, escaped
 from coherence.freshness.tracking import set_tracking
 from coherence.freshness.wording import short, who
-from coherence.model.problems import UnavailableError
+from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import counted, one_line
 from coherence.shell.globs import is_glob
 from coherence.workspace.config import load_config
@@ -78,7 +78,8 @@ def wrote(actor: str, paths: tuple[str, ...], as_json: bool) -> None:
         raise UnavailableError("`features.freshness` is off, so agents' writes are not recorded.")
     actor, written = report.written_by(root, actor)
     absolute = {os.path.normpath(root / each.path): each for each in written}
-    missing, named = [], {}
+    missing = []
+    named: dict[str, report.Written] = {}
     for path in paths:
         here, rooted = os.path.realpath(path), os.path.realpath(root / path)
         wanted = here if os.path.exists(here) or here in absolute else rooted
@@ -113,5 +114,8 @@ def _written_line(each: report.Written, actor: str) -> str:
 
 def _entry(root: Path, given: str) -> str:
     """A file's name is taken as it is, brackets and all."""
-    path = from_root(root, given.strip())
+    if not given.strip():
+        raise InputError("A path is empty. Nothing was changed.")
+    if (path := from_root(root, given.strip())) == ".":
+        return "**"
     return path if (is_glob(path) or "{" in path) and not (root / path).exists() else escaped(path)

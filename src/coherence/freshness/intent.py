@@ -19,10 +19,11 @@ from coherence.shell.shown import SEARCHES, shown_files, shown_reads
 from coherence.workspace.snapshots import LARGEST
 
 _LOOKERS = {n for n, p in PROGRAMS.items() if p.effect in (Effect.SHOWS, Effect.READS)} | {
-    *("", "cd", "pushd", "popd", "pwd", "ls", "tree", "find", "fd", "stat", "file", "du", "tr"),
+    *("cd", "pushd", "popd", "pwd", "ls", "tree", "find", "fd", "stat", "file", "du", "tr"),
     *("echo", "printf", "true", "false", "test", "[", "[[", "which", "date", "read", "set"),
     *("basename", "dirname", "realpath", "readlink", "wc"),
 }
+_SYSTEM = ("/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/")
 _RUN_A_FILE = ("source", ".")
 _GIT_DIFFS = frozenset({"diff", "show", "log"})
 _GIT_LOOKS = _GIT_DIFFS | {
@@ -130,7 +131,10 @@ def _looks(command: Command) -> bool:
         return not _OWN_LOOKS.isdisjoint(command.argv[1:2])
     if command.program == "git":
         return _git_verb(command) in _GIT_LOOKS
-    is_known = bool(command.program or not command.words)
+    if not command.words:
+        return True
+    # `./test` is not the shell's `test`.
+    is_known = not os.path.dirname(command.argv[0]) or command.argv[0].startswith(_SYSTEM)
     return is_known and command.program in _LOOKERS and command.program not in _RUN_A_FILE
 
 

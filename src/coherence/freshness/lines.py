@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from coherence.freshness.store import snapshot_of
 from coherence.workspace.snapshots import ABSENT, Snapshots
 
 Lines = Sequence[str]
@@ -29,7 +30,7 @@ class Shown(NamedTuple):
 
 def text_of(snapshots: Snapshots, version: str) -> str | None:
     """None if it is binary, or no copy was kept."""
-    content = b"" if version == ABSENT else snapshots.read(version)
+    content = b"" if version == ABSENT else snapshots.read(snapshot_of(version))
     return None if content is None or b"\0" in content else content.decode("utf-8-sig", "replace")
 
 

@@ -125,6 +125,6 @@ def _told(
 def _mark_told(stale: Stale, known: str, db: Connection) -> None:
     view, file, _ = stale
     db.execute(
-        "UPDATE views SET known = ?, whole = ?, told = ? WHERE (actor, path, known) = (?, ?, ?)",
-        (known, known if known == file.version else view.whole, file.number, *view[:2], view.known),
+        "UPDATE views SET known = ?, told = ? WHERE (actor, path, known) = (?, ?, ?)",
+        (known, file.number, *view[:2], view.known),
     )

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from coherence.freshness.policy import Tracking
 from coherence.freshness.repository import Layout, Repository
-from coherence.freshness.store import Change, File, View
+from coherence.freshness.store import VIEW, Change, File, View, base_of
 from coherence.journal.stamp import timestamp
 from coherence.model.problems import InputError, Problem
 from coherence.model.quoting import one_line, quoted
@@ -59,7 +59,7 @@ def artifacts(root: Path) -> tuple[list[Artifact], list[Problem]]:
     files = {row[0]: File(*row) for row in read_state(root, "SELECT * FROM files")}
     views = defaultdict(list)
     active = "SELECT actor FROM views WHERE at > ?1 UNION SELECT actor FROM touches WHERE at > ?1"
-    query = f"SELECT * FROM views WHERE twin_of = '' AND actor IN ({active}) ORDER BY actor"
+    query = f"SELECT {VIEW} FROM views WHERE twin_of = '' AND actor IN ({active}) ORDER BY actor"
     for view in map(View._make, read_state(root, query, time.time() - _ACTIVE_FOR)):
         views[view.path].append(view)
     labels = {
@@ -108,8 +108,9 @@ def _artifact(
     version, is_strict = version_on_disk(path), tracking is Tracking.STRICT
     file = file if file and file.version == version else None
     readers = [
-        Reader(v.actor, v.name, v.whole or None, (v.seen if is_strict else v.known) != version)
-        for v in views
+        Reader(view.actor, view.name, base_of(seen) or None, seen != version)
+        for view in views
+        for seen in [view.seen if is_strict else view.known]
     ]
     at = file.at if file else os.stat(path).st_ctime if version else None
     writer = Who(file.writer, file.name) if file and file.writer else None

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from coherence.freshness.lookout import Lookout
 from coherence.freshness.policy import PEER_LISTS, Policy, Tracking, load_policy
 from coherence.model.problems import Problem
 from coherence.workspace.config import Config, Level
@@ -37,13 +38,17 @@ class _Project:
 class Repository:
     """Long-lived, and safe to share between threads. `now` gives what holds at this moment."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, stays: bool = False) -> None:
+        self.lookout = Lookout(stays)
         self.root, self.top, self.common = root, top_of(root), common_folder(root)
         self.snapshots = Snapshots(root)
         self._projects: dict[str, _Project] = {}
 
     def now(self) -> "Layout":
         return Layout(self)
+
+    def close(self) -> None:
+        self.lookout.close()
 
     def project(self, folder: str) -> tuple[Config, Policy, list[Problem]]:
         """`folder` is from the top, and empty for the top itself."""

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from coherence.freshness.formatting import differs_in_layout
@@ -18,16 +19,13 @@ from coherence.freshness.lines import (
 )
 from coherence.freshness.policy import Tracking
 from coherence.freshness.repository import Place, Repository
-from coherence.freshness.store import File, Store, View, stamp_of
+from coherence.freshness.store import File, Store, View, blend_of
 from coherence.freshness.twins import Twins
 from coherence.model.events import Actor
 from coherence.workspace.snapshots import ABSENT
 from coherence.workspace.state import State
 
 _FORMATS_WITHIN = 30  # Seconds after a write: a host's formatting hook, or an editor's.
-_SWEEP = """
-    SELECT path, label, stamp, seen = version AND known = version, twin_of != '' OR mark = ?
-    FROM views JOIN files USING (path) WHERE actor = ?"""
 
 
 class Stale(NamedTuple):
@@ -55,20 +53,14 @@ class Sight:
 
     def behind(self, everything: bool = False) -> list[Stale]:
         """The artifacts, or all files, whose views differ from what they hold."""
-        tracking, mark = self.layout.tracking, self._twins.mark
-        rows = self.store.run(_SWEEP, mark, self.actor.id)
-        if unpaired := [row[0] for row in rows if not row[4] and tracking(row[1])]:
-            for view in filter(None, map(self.view, unpaired)):
+        tracking, found = self.layout.tracking, []
+        for path, label in self._twins.unpaired(self.actor.id):
+            if tracking(label) and (view := self.view(path)):
                 self._twins.pair(view)
-            rows = self.store.run(_SWEEP, mark, self.actor.id)
-        found = []
-        for path, label, stamp, is_current, _ in rows:
-            if everything or tracking(label):
-                try:
-                    if not (is_current and stamp_of(path) == stamp) and (stale := self.check(path)):
-                        found.append(stale)
-                except PermissionError:
-                    continue  # The actor cannot read it either.
+        for path, label in self.layout.repository.lookout.doubtful(self.store, self.actor.id):
+            with suppress(PermissionError):  # The actor cannot read it either.
+                if (everything or tracking(label)) and (stale := self.check(path)):
+                    found.append(stale)
         return found
 
     def check(self, path: str) -> Stale | None:
@@ -120,8 +112,7 @@ class Sight:
         if not (view := self.view(place.path)):
             return self.saw(place, version)
         seen, known = (self.advanced(view, v, version, shown) for v in (view.seen, view.known))
-        whole = version if known == version else view.whole
-        return self.store.put(view._replace(seen=seen, known=known, whole=whole))
+        return self.store.put(view._replace(seen=seen, known=known))
 
     def advanced(
         self, view: View, start: str, goal: str, shown: Callable[[Lines, Lines], Shown]
@@ -133,7 +124,7 @@ class Sight:
         if old is None or new is None:
             return start
         blend = blended(old, new, shown(old, new))
-        return goal if blend == new else start if blend == old else self._kept(view, blend)
+        return goal if blend == new else start if blend == old else self._blend(view, start, blend)
 
     def wrote(self, place: Place, before: str | None, after: str) -> None:
         """Its own change is no news to it. Whatever it had missed, it has still missed."""
@@ -142,8 +133,7 @@ class Sight:
             self.replaced(place, before, after)
             return
         seen, known = (self._edited(view, v, before, after) for v in (view.seen, view.known))
-        whole = after if known == after else view.whole
-        self.store.put(view._replace(seen=seen, known=known, whole=whole))
+        self.store.put(view._replace(seen=seen, known=known))
         if before != after:
             self.store.credit(self.actor, place.path, before, after)
 
@@ -154,9 +144,7 @@ class Sight:
             self.store.credit(self.actor, place.path, before, after)
 
     def _started(self, place: Place, version: str, was: View | None) -> View:
-        view = View(
-            self.actor.id, place.path, self.actor.name, place.label, version, version, version
-        )
+        view = View(self.actor.id, place.path, self.actor.name, place.label, version, version)
         if was:
             label = max(place.label, was.label, key=self.layout.tracking)
             mark = 0 if was.twin_of else was.mark
@@ -178,10 +166,11 @@ class Sight:
         if had is None or old is None or new is None:
             return version
         result = rebased(had, old, new)
-        return after if result == new else self._kept(view, result)
+        return after if result == new else self._blend(view, version, result)
 
-    def _kept(self, view: View, lines: Lines) -> str:
-        return self.snapshots.keep(view.path, "".join(f"{line}\n" for line in lines).encode())
+    def _blend(self, view: View, version: str, lines: Lines) -> str:
+        text = "".join(f"{line}\n" for line in lines)
+        return blend_of(self.snapshots.keep(view.path, text.encode()), version)
 
     def _was_formatted(self, view: View, file: File) -> bool:
         """Whether all that happened to its own write, right after, was a new layout."""

@@ -31,7 +31,7 @@ class File(NamedTuple):
 
 
 class View(NamedTuple):
-    """What one actor has of one file. A version here may be a blend that was never on disk."""
+    """What one actor has of one file. A version here may be a blend: see `blend_of`."""
 
     actor: str
     path: str
@@ -39,12 +39,14 @@ class View(NamedTuple):
     label: str
     seen: str  # The version that its reads and its own writes add up to.
     known: str  # The same, with the diffs that it was sent.
-    whole: str  # The last version that it knew completely.
     loaded: str = ""  # The version that its host gave it as instructions.
     told: int = 0  # The file's number at the last notice.
     twin_of: str = ""  # If it is another worktree's copy: the path that the actor read.
     mark: int = 0  # For `twins`.
     at: float = 0
+
+
+VIEW = ", ".join(View._fields)  # Its columns.
 
 
 class Opening(NamedTuple):
@@ -65,6 +67,19 @@ class Change(NamedTuple):
     before: str | None  # None if nobody had looked.
     after: str
     at: float
+
+
+def blend_of(snapshot: str, version: str) -> str:
+    """Names a text that was never on disk: a version, with parts of later ones."""
+    return f"{snapshot}~{base_of(version)}"
+
+
+def base_of(version: str) -> str:
+    return version.rpartition("~")[2]
+
+
+def snapshot_of(version: str) -> str:
+    return version.partition("~")[0]
 
 
 def stamp_of(path: str) -> int:
@@ -139,11 +154,13 @@ class Store:
         return Change(*rows[0]) if rows else None
 
     def view(self, actor: str, path: str) -> View | None:
-        rows = self.run("SELECT * FROM views WHERE actor = ? AND path = ?", actor, path)
+        rows = self.run(f"SELECT {VIEW} FROM views WHERE actor = ? AND path = ?", actor, path)
         return View(*rows[0]) if rows else None
 
     def put(self, view: View) -> None:
-        self.run(f"INSERT OR REPLACE INTO views VALUES ({', '.join('?' * len(view))})", *view)
+        self.run(
+            f"INSERT OR REPLACE INTO views ({VIEW}) VALUES ({', '.join('?' * len(view))})", *view
+        )
 
     def open(self, actor: Actor, call: str, openings: Iterable[Opening]) -> None:
         now = time.time()
@@ -183,7 +200,8 @@ class Store:
             unviewed = "path NOT IN (SELECT path FROM views)"
             self.run(f"DELETE FROM files WHERE at < ? AND {unviewed}", old)
             query = "SELECT seen, known FROM views WHERE at > ?"
-            return {version for row in self.run(query, time.time() - 24 * 3600) for version in row}
+            rows = self.run(query, time.time() - 24 * 3600)
+            return {snapshot_of(version) for row in rows for version in row}
 
 
 def _changed_at(path: str) -> float:

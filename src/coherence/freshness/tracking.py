@@ -37,11 +37,8 @@ def _with(root: Path, config: Config, entry: str, goal: Tracking, at_least: bool
     track, strict = others(was.track), was.strict if at_least else others(was.strict)
     if goal is Tracking.STRICT:
         strict = (*others(strict), entry)
-    is_undone = (track, strict) != (was.track, was.strict)
     if goal is Tracking.NONE:
-        # Taking an entry back is enough, unless another or a default still covers it.
-        if level(Artifacts(track, strict)) or not is_undone or f"!{entry}" in was.track:
-            track = (*track, f"!{entry}")
+        track = (*track, f"!{entry}")
     elif goal is Tracking.TRACKED or any(each.startswith("!") for each in track):
         track = (*track, entry)
     is_loosened = goal is Tracking.TRACKED and not at_least

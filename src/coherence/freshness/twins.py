@@ -37,6 +37,11 @@ class Twins:
     def mark(self) -> int:
         return crc32(os.fsencode("\0".join(sorted(self.tops))))
 
+    def unpaired(self, actor: str) -> list[tuple[str, str]]:
+        """The paths and labels of the views that a worktree is new to."""
+        query = "SELECT path, label FROM views WHERE actor = ? AND twin_of = '' AND mark != ?"
+        return self._store.run(query, actor, self.mark) if self.tops else []
+
     def pair(self, view: View) -> None:
         """Takes each twin as it was when the actor read its own copy."""
         home = self._layout.top_of(view.path) or ""
@@ -94,7 +99,7 @@ class Twins:
 
 
 def _at(view: View, version: str) -> View:
-    return view._replace(seen=version, known=version, whole=version)
+    return view._replace(seen=version, known=version)
 
 
 def _reflog(folder: str) -> bytes:

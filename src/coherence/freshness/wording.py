@@ -7,6 +7,7 @@ from typing import NamedTuple
 from coherence.freshness.lines import Lines, Shown, hunks, lines_of
 from coherence.freshness.renames import Renames
 from coherence.freshness.sight import Sight, Stale
+from coherence.freshness.store import base_of
 from coherence.model.quoting import clean_lines, counted, one_line
 from coherence.workspace.snapshots import ABSENT
 
@@ -93,7 +94,7 @@ class Narrator:
             verb = f"was renamed to {self.path(moved_to)}" if moved_to else "was deleted"
         where = f" in another worktree, {one_line(top, 1000)}," if view.twin_of else ""
         saw = "It was then" if view.twin_of else "You saw"
-        exact = start if start == view.seen != view.known else view.whole
+        exact = base_of(start)
         part = " and parts of later ones" if start != exact else ""
         lines = [
             f"{subject} {verb}{where} {self._author(stale)}, after you last saw it.",

@@ -72,7 +72,7 @@ class Context:
 
     @cached_property
     def repository(self) -> Repository:
-        return self._outer.repository if self._outer else Repository(self.root)
+        return self._outer.repository if self._outer else Repository(self.root, self._stays)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -91,5 +91,7 @@ class Context:
         return real.relative_to(self.root).as_posix() if real.is_relative_to(self.root) else None
 
     def close(self) -> None:
+        if "repository" in self.__dict__ and not self._outer:
+            self.repository.close()
         for part in filter(None, (self.__dict__.get("project"), self._index, self._state)):
             part.close()

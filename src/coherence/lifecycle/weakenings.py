@@ -17,7 +17,7 @@ from coherence.shell.naming import brings_from_git
 from coherence.shell.script import parse
 from coherence.weakening.records import JOURNAL
 from coherence.weakening.watch import Call, Watch
-from coherence.workspace.root import RECORDS_FOLDER
+from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
 
 _SHOWN = 10
 _NOT_YOURS = "  This does not hold your turn. If it is not your doing, tell the user of it."
@@ -93,10 +93,12 @@ def call_of(event: Event, root: Path) -> Call:
         script = cache(lambda: parse(line, os.path.realpath(event.cwd)))
         brings = ("git" in line or "gh" in line) and any(map(brings_from_git, script().commands))
         freezes = "baseline" in line and not brings and any(map(_freezes, script().commands))
+        tracks = "track" in line and not brings and any(map(_tracks, script().commands))
 
         def names(path: str) -> bool:
             is_frozen = freezes and path.startswith(f"{JOURNAL}/")
-            return is_frozen or script().names(os.path.normpath(root / path))
+            is_set = tracks and path == CONFIG_NAME
+            return is_frozen or is_set or script().names(os.path.normpath(root / path))
 
         return Call(names, brings, RECORDS_FOLDER in line + event.cwd)
     return Call(lambda path: False, False, False)
@@ -104,6 +106,10 @@ def call_of(event: Event, root: Path) -> Call:
 
 def _freezes(command: Command) -> bool:
     return command.program == "coherence" and command.argv[1:2] == ("baseline",)
+
+
+def _tracks(command: Command) -> bool:
+    return command.program == "coherence" and command.argv[1:2] in (("track",), ("untrack",))
 
 
 def _next(weakenings: Sequence[Weakening]) -> str:

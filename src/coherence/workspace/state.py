@@ -95,6 +95,16 @@ MIGRATIONS = (
     CREATE INDEX changes_by_path ON changes (path, at)
     """,
     "CREATE TABLE passes (id TEXT PRIMARY KEY, shown TEXT, granted INTEGER, at REAL NOT NULL)",
+    """
+    DROP TABLE views;
+    CREATE TABLE views (
+        actor TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, label TEXT NOT NULL,
+        seen TEXT NOT NULL, known TEXT NOT NULL, loaded TEXT NOT NULL, told INTEGER NOT NULL,
+        twin_of TEXT NOT NULL, mark INTEGER NOT NULL, at REAL NOT NULL,
+        id INTEGER PRIMARY KEY AUTOINCREMENT, UNIQUE (actor, path));
+    CREATE INDEX views_by_actor ON views (actor);
+    CREATE INDEX views_by_pairing ON views (actor, twin_of, mark)
+    """,
 )
 
 
