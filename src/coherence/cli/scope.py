@@ -49,12 +49,9 @@ def _write_snapshot(root: Path, out: Path, confirm: bool | None, seconds: float 
     from coherence.scope.sources import Sources
     from coherence.workspace.atomic import replace_file
 
-    with (
-        ProgressBar("Listing files") as bar,
-        closing(
-            Sources(root, False, lambda now: bar.show(now.doing, now.done, now.total))
-        ) as sources,
-    ):
+    bar = ProgressBar("Listing files")
+    sources = Sources(root, False, lambda now: bar.show(now.doing, now.done, now.total))
+    with bar, closing(sources):
         sources.refresh()
         refine(sources.atlas, should_confirm(sources.atlas, confirm, seconds), seconds)
         page = snapshot(sources).encode()

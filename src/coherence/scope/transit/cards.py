@@ -48,7 +48,7 @@ def usual_parent(folders: Collection[str]) -> str:
 
 def card_of(found: Map, folder: str, usual: str) -> Card:
     parent, _, name = ("top folder" if folder == "." else folder).rpartition("/")
-    above = "" if parent in ("", usual) else f"{parent.rpartition('/')[2]}/"
+    above = "" if parent == usual or folder == "." else f"{parent.rpartition('/')[2] or '.'}/"
     crossings = {each.identifier: f"{each.entering} → {each.reached}" for each in found.crossings}
     own = [each for each in found.identifiers if each.component == folder]
     own.sort(key=lambda each: (each.standing != "broken", each.label not in crossings))

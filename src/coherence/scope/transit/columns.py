@@ -1,6 +1,6 @@
 """Which components become stations, what joins them, and in which column each stands."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from graphlib import TopologicalSorter
 
@@ -20,14 +20,18 @@ def stations_of(found: Map, lines: Collection[Line]) -> dict[str, Component]:
         for each in found.components
         if each.folder in on_a_line or (each.standing == "broken" and not each.core)
     }
-    traffic = Counter[str]()
+    traffic, callers = Counter[str](), defaultdict(list)
     for interface in found.interfaces:
+        callers[interface.target].append(interface.source)
         traffic.update({interface.source: interface.sites, interface.target: interface.sites})
     filled = Counter(each.column for each in chosen.values())
     last = max(filled) + 1 if lines else _FARTHEST + 1
-    for each in sorted(found.components, key=lambda each: -traffic[each.folder]):
+    for each in sorted(found.components, key=lambda each: (each.column, -traffic[each.folder])):
         has_room = filled[each.column] < _COLUMN_ROOM and each.column <= last
-        is_joined = each.reached and each.column > 0 if lines else traffic[each.folder] > 0
+        is_called = any(
+            c in chosen and chosen[c].column < each.column for c in callers[each.folder]
+        )
+        is_joined = is_called or (not lines and each.column == 0 and traffic[each.folder] > 0)
         is_wanted = (has_room and is_joined) or len(found.components) <= _FEW
         if is_wanted and not each.core and each.folder not in chosen:
             chosen[each.folder] = each

@@ -83,7 +83,8 @@ function arrow(scene, { from, to, kind, line, resolved, isSelected }) {
   const source = from ? scene.cards.get(from) : scene.drawing.gates.find((g) => g.line === line);
   const target = scene.cards.get(to);
   if (!source || !target) return null;
-  const d = curve(source, target, { in: -6, out: 6, leg: 0, breach: 0 }[kind], scene.drawing.cards);
+  const boxes = [...scene.drawing.cards, ...scene.drawing.gates];
+  const d = curve(source, target, { in: -6, out: 6, leg: 0, breach: 0 }[kind], boxes);
   if (line) return h("g.strand", { class: `colour-${line.colour}` }, h("path", { d }));
   return h("path.arrow", {
     d,

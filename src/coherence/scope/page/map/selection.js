@@ -44,6 +44,7 @@ function component(scene, folder, lit) {
   lit.selected = `card ${folder}`;
   lit.cards.add(folder);
   const isJoined = ({ from, to }) =>
+    scene.breaches.some((each) => [from, to].includes(each.from) && [from, to].includes(each.to)) ||
     scene.drawing.tracks.some((t) => t.source === from && t.target === to && t.lines.length);
   for (const [kind, end, all] of [
     ["in", "from", callers],
