@@ -52,6 +52,7 @@ COMMANDS = {
     "approve": "approve:approve",
     "guard": "guard:guard",
     "permission": "permission:permission",
+    "mcp": "mcp:mcp",
     "pause": "pause:pause",
     "serve": "serve:serve",
 }

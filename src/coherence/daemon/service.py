@@ -9,6 +9,7 @@ import msgspec
 from coherence.daemon import wire
 from coherence.enforcement.callers import with_callers
 from coherence.enforcement.report import Report, Request
+from coherence.hosts.hookless import HOOKLESS
 from coherence.hosts.registry import HOSTS
 from coherence.journal.runs import Instrument
 from coherence.lifecycle.respond import respond
@@ -74,9 +75,9 @@ class Service:
 
     def _hook(self, arguments: str, body: bytes) -> tuple[bytes, bytes]:
         started, _, name = arguments.partition(" ")
-        if name not in HOSTS:
+        if not (host := HOOKLESS if name == HOOKLESS.name else HOSTS.get(name)):
             raise InputError(f"No host is named {one_line(name)}. Run `coherence hooks install`.")
-        event = HOSTS[name].read(body)
+        event = host.read(body)
         if event is None:
             return wire.DONE, b""
         root = self._root_for(event)
@@ -87,7 +88,7 @@ class Service:
         if event.moment is Moment.BEFORE_TOOL and isinstance(event.action, Read | Write):
             files = event.action.edits if isinstance(event.action, Write) else [event.action]
             self._expected.extend(file.path for file in files)
-        return wire.DONE, HOSTS[name].write(event, respond(event, self.projects, float(started)))
+        return wire.DONE, host.write(event, respond(event, self.projects, float(started)))
 
     def _root_for(self, event: Event) -> str:
         """The project of the written file if it is in the agent's repository, else the agent's."""

@@ -1,0 +1,1 @@
+"""The MCP server, for clients that have no hooks."""
