@@ -51,6 +51,7 @@ COMMANDS = {
     "enact": "enact:enact",
     "approve": "approve:approve",
     "guard": "guard:guard",
+    "trust": "trust:trust",
     "permission": "permission:permission",
     "mcp": "mcp:mcp",
     "pause": "pause:pause",

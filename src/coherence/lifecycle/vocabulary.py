@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from coherence.enforcement.project import Project
-from coherence.lifecycle import debts
+from coherence.lifecycle import additions, debts
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.regulate import problem_finding
-from coherence.model.events import Event, Write
+from coherence.model.events import Event
 from coherence.model.findings import WHILE_IN_CONTEXT, Finding, Force
 from coherence.model.quoting import one_line, quoted
 from coherence.workspace.tree import signature
@@ -42,9 +42,7 @@ def orient(event: Event, context: Context) -> Iterator[Finding]:
 
 def before_tool(event: Event, context: Context) -> list[Finding]:
     if known := _known(context):
-        edits = event.action.edits if isinstance(event.action, Write) else ()
-        paths = (context.relative(p) for e in edits for p in (e.path, e.moved_from) if p)
-        _catch_up(context, known.finder, filter(None, paths))
+        _catch_up(context, known.finder, additions.about_to_change(event, context))
     return []
 
 
@@ -52,15 +50,15 @@ def after_tool(event: Event, context: Context) -> Iterator[Finding]:
     if not (known := _known(context)):
         return
     from coherence.lexicon.compact import compact
-    from coherence.lifecycle import spellings
 
     finder, (began, written, *_) = known.finder, context.outcome
     lexicon = finder.lexicon
     yield from map(problem_finding, lexicon.problems[:3])
     is_own = lexicon.file in written
     yield Finding(lambda _: "" if is_own else compact(lexicon, _ROOM), once=(_heard(known),))
-    new = spellings.added(context, finder, written, began) if lexicon.bans and not is_own else []
-    counts = Counter((hit.file, *spellings.spelling(hit)) for hit in new)
+    is_read = lexicon.bans and not is_own
+    new = additions.added(context, _reader(finder), written, began) if is_read else []
+    counts = Counter((hit.file, hit.name, hit.spelled) for hit in new)
     keys = (
         f"name {json.dumps([*slot, len(_alike(context, finder, *slot)) - count])}"
         for slot, count in counts.items()
@@ -89,9 +87,8 @@ def at_stop(event: Event, context: Context) -> Iterator[Finding]:
 
 
 def _alike(context: Context, finder: "Finder", file: str, name: str, spelled: str) -> "list[Hit]":
-    from coherence.lifecycle.spellings import present
-
-    return [h for h in present(context, finder, file) if (h.name, h.spelled) == (name, spelled)]
+    hits = additions.present(context, _reader(finder), file)
+    return [hit for hit in hits if (hit.name, hit.spelled) == (name, spelled)]
 
 
 def _told(
@@ -116,10 +113,17 @@ def _told(
 
 
 def _catch_up(context: Context, finder: "Finder", paths: Iterable[str]) -> None:
-    from coherence.lifecycle import spellings
-
     if finder.lexicon.bans:
-        spellings.catch_up(context, finder, paths)
+        additions.catch_up(context, _reader(finder), paths)
+
+
+def _reader(finder: "Finder") -> "additions.Reader[Hit]":
+    from coherence.lexicon.finder import Hit
+
+    reading = finder.reads, finder.in_file, finder.in_text
+    return additions.Reader(
+        "lexicon", finder.lexicon.basis, Hit, *reading, lambda hit: (hit.name, hit.spelled)
+    )
 
 
 def _heard(known: _Known) -> str:

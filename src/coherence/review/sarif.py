@@ -14,30 +14,41 @@ _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 def as_sarif(review: Review) -> dict[str, object]:
     alerts = [section for section in review.sections if section.is_alert]
-    driver = {
-        "name": "Coherence",
-        "version": version("coherence-kit"),
-        "rules": [{"id": each.key, "shortDescription": {"text": each.title}} for each in alerts],
-    }
-    has_run = not any(section.key == NOT_RUN for section in review.filled)
+    return log(
+        [{"id": each.key, "shortDescription": {"text": each.title}} for each in alerts],
+        [_of_item(review, each.key, item) for each in alerts for item in each.items],
+        has_run=not any(section.key == NOT_RUN for section in review.filled),
+    )
+
+
+def log(
+    rules: list[dict[str, object]], results: list[dict[str, object]], has_run: bool
+) -> dict[str, object]:
+    driver = {"name": "Coherence", "version": version("coherence-kit"), "rules": rules}
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": has_run}],
-        "results": [_result(review, each.key, item) for each in alerts for item in each.items],
+        "results": results,
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _result(review: Review, rule: str, item: Item) -> dict[str, object]:
-    # GitHub refuses a result that has no place.
-    uri = quote(os.fsencode(from_top(review, item.file or CONFIG_NAME)))
-    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": item.line or 1}}
+def result(rule: str, level: str, message: str, path: str, line: int) -> dict[str, object]:
+    """`path` is from the top of the repository."""
+    place = {"artifactLocation": {"uri": quote(os.fsencode(path))}, "region": {"startLine": line}}
     return {
         "ruleId": rule,
-        "level": "error" if item.fails else "note",
-        "message": {"text": _literal("\n".join([item.message, *item.notes]))},
+        "level": level,
+        "message": {"text": _literal(message)},
         "locations": [{"physicalLocation": place}],
     }
+
+
+def _of_item(review: Review, rule: str, item: Item) -> dict[str, object]:
+    # GitHub refuses a result that has no place.
+    path = from_top(review, item.file or CONFIG_NAME)
+    message = "\n".join([item.message, *item.notes])
+    return result(rule, "error" if item.fails else "note", message, path, item.line or 1)
 
 
 def _literal(text: str) -> str:

@@ -31,7 +31,9 @@ _KEYS_WITHOUT_EFFECT = frozenset(
 )
 
 
-_NEVER_INHERITED = frozenset({"name", "entry_dir", "lexicon", "projects", "plugins", "artifacts"})
+_NEVER_INHERITED = frozenset(
+    {"name", "entry_dir", "lexicon", "projects", "plugins", "artifacts", "trust"}
+)
 # Setting one of these in an adopted folder replaces them all.
 _TEST_GROUP = frozenset(
     {"test", "test_match", "test_skip", "test_json", "test_filter_form", "tests", "cwd"}
@@ -77,6 +79,16 @@ class Guard(Struct, frozen=True):
     rules: tuple[GuardRule, ...] = ()
 
 
+class TrustAllowance(Struct, frozen=True):
+    rule: str = ""
+    path: str = ""
+    because: str = ""
+
+
+class TrustSettings(Struct, frozen=True):
+    allow: tuple[TrustAllowance, ...] = ()
+
+
 class InterfaceBudget(Struct, frozen=True):
     seconds: Positive = 600
     memory_mb: Positive = field(default=12288, name="memoryMB")
@@ -113,6 +125,7 @@ class Config(TestKeys, frozen=True, kw_only=True):
     python_environment: Name | None = None
     features: Features = field(default_factory=Features)
     guard: Guard = field(default_factory=Guard)
+    trust: TrustSettings = field(default_factory=TrustSettings)
     artifacts: Artifacts = field(default_factory=Artifacts)
     tests: tuple[TestSetup, ...] = ()
     references: Literal["project", "repository"] | tuple[Name, ...] = "repository"

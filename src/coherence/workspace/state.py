@@ -105,6 +105,12 @@ MIGRATIONS = (
     CREATE INDEX views_by_actor ON views (actor);
     CREATE INDEX views_by_pairing ON views (actor, twin_of, mark)
     """,
+    """
+    DROP TABLE spellings;
+    CREATE TABLE sightings (
+        kind TEXT, root TEXT, path TEXT, version INTEGER, hits BLOB NOT NULL, at REAL NOT NULL,
+        PRIMARY KEY (kind, root, path, version))
+    """,
 )
 
 
@@ -139,7 +145,7 @@ class State:
                 "cursors",
                 "debts",
                 "passes",
-                "spellings",
+                "sightings",
                 "firings",
                 "touches",
                 "stops",

@@ -1,0 +1,1 @@
+"""Finds risky constructs in a project's files, and scores them."""

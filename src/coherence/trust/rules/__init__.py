@@ -1,0 +1,1 @@
+"""The rules, one table to a family."""
