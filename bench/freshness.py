@@ -1,5 +1,6 @@
 """Times the hooks while 16 sessions have each read all of 500 tracked files."""
 
+import shutil
 import sys
 
 from bench import table
@@ -52,5 +53,6 @@ def freshness(box: Sandbox, rounds: int, seed: int) -> str:
 def _hooks(box: Sandbox, session: str, rounds: int, seed: int) -> str:
     scenarios = Scenarios(box, max(1, rounds // 3), seed)
     scenarios.hooks(session)
+    shutil.rmtree(box.folder / "plans")  # The peer's repository.
     rows = [table.Row(work, ours, theirs, "agent-coherence", n) for work, ours, theirs, n in _ROWS]
     return table.compared(rows, scenarios.samples)
