@@ -3,6 +3,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 AGENT_PACKAGES := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4
+MORE_AGENT_PACKAGES := @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+AIDER_PACKAGE := aider-chat==0.86.2
 RUNNER_PACKAGES := vitest@4.1.12 @vitest/coverage-v8@4.1.12 jest@30.5.2
 CHECKER_PACKAGES := tach==0.35.3 import-linter==2.18
 PYRIGHT_PACKAGE := pyright@1.1.414
@@ -10,18 +12,20 @@ SARIF_PACKAGE := @microsoft/jest-sarif@1.0.0-beta.0
 
 ENVIRONMENT := .venv/.installed
 AGENTS := .tools/agents/.installed
+MORE_AGENTS := .tools/more-agents/.installed
+AIDER := .tools/aider/.installed
 RUNNERS := .tools/runners/.installed
 CHECKERS := .tools/checkers/.installed
 SARIF := .tools/sarif/.installed
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
-.PHONY: test test-full demo lint bench accuracy tools typescript chromium
+.PHONY: test test-full demo lint bench accuracy tools more-agents typescript chromium
 
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
 
-test-full: tools
+test-full: tools more-agents
 	$(BIN)/pytest -n auto -m full $(ARGS)
 
 demo: typescript
@@ -41,6 +45,8 @@ accuracy: typescript
 	$(BIN)/python -m bench.imports
 
 tools: typescript chromium $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS)
+
+more-agents: $(MORE_AGENTS) $(AIDER)
 
 typescript: $(ENVIRONMENT)
 	$(call need,git,Install it with your system's package manager.)
@@ -74,6 +80,21 @@ $(AGENTS): Makefile
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 		--save-exact $(AGENT_PACKAGES)
 	node $(@D)/node_modules/@anthropic-ai/claude-code/install.cjs
+	@touch $@
+
+$(MORE_AGENTS): Makefile
+	$(call need,npm,Install Node 20 or later.)
+	@mkdir -p $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
+		--save-exact $(MORE_AGENT_PACKAGES)
+	node $(@D)/node_modules/opencode-ai/postinstall.mjs
+	@touch $@
+
+# Aider pins every dependency of its own, and refuses Python 3.13.
+$(AIDER): Makefile | $(ENVIRONMENT)
+	test -x $(@D)/bin/python || $(BIN)/uv venv --quiet --no-project --python '>=3.11,<3.13' $(@D)
+	$(BIN)/uv pip install --quiet --cache-dir .tools/cache/uv --python $(@D)/bin/python \
+		$(AIDER_PACKAGE)
 	@touch $@
 
 $(RUNNERS): Makefile

@@ -11,7 +11,8 @@ from support.agents.offline import OfflineProcess
 from support.project import BIN
 from support.wiring import system_tools
 
-AGENTS_BIN = Path(__file__).parents[3] / ".tools/agents/node_modules/.bin"
+TOOLS = Path(__file__).parents[3] / ".tools"
+AGENTS_BIN = TOOLS / "agents/node_modules/.bin"
 PROMPT = "Carry out the scripted task."
 
 
@@ -25,13 +26,14 @@ class Session:
 class Agent(ABC):
     host: str  # The name of both the program and its Coherence host.
     endpoint: str  # The path that it posts model requests to.
+    folder = AGENTS_BIN
 
     def __init__(self, project, folder="."):
         self.project = project
         self.cwd = project.root / folder
         self.home = Path(os.environ["HOME"])
-        self.program = AGENTS_BIN / self.host
-        assert self.program.exists(), f"The pinned {self.host} is missing. Run `make tools`."
+        self.program = self.folder / self.host
+        assert self.program.exists(), f"{self.program} is missing. Run `make tools more-agents`."
         self.path = [BIN, system_tools()]
 
     def environment(self):
@@ -45,10 +47,17 @@ class Agent(ABC):
 
     def run(self, *steps):
         model = ScriptedModel(self, PROMPT, steps)
-        done = self.offline(self.program, *self.arguments(PROMPT), model=model)
+        done = self.offline(*self.command(PROMPT), model=model)
         assert done.returncode == 0, done.stdout + done.stderr
         main, *subagents = model.conversations.values()
         return Session(main, subagents, done.stdout)
+
+    def command(self, prompt):
+        return [self.program, *self.arguments(prompt)]
+
+    def respond(self, request, move, number):
+        """A list of server-sent events, or one JSON object."""
+        return self.stream(move, number)
 
     def offline(self, *command, model=None):
         """Runs the CLI, or any program that starts it, with only the scripted model to talk to."""

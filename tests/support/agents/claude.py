@@ -3,7 +3,7 @@
 import json
 
 from support.agents.agent import Agent
-from support.agents.steps import Call, Create, Delegate, Edit, Say, Shell
+from support.agents.steps import Call, Create, Delegate, Edit, Read, Say, Shell
 
 OWN_TRAFFIC = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
@@ -29,6 +29,8 @@ class Claude(Agent):
 
     def moves(self, step):
         match step:
+            case Read(path):
+                return [Call("Read", {"file_path": str(self.cwd / path)})]
             case Edit(path, old, new):
                 file = {"file_path": str(self.cwd / path)}
                 change = {"old_string": old, "new_string": new}

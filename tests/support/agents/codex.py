@@ -2,11 +2,12 @@
 
 import json
 import re
+import shlex
 import sys
 
 from coherence.daemon.wire import runtime_folder
 from support.agents.agent import Agent
-from support.agents.steps import Call, Create, Delegate, Edit, Say, Shell
+from support.agents.steps import Call, Create, Delegate, Edit, Read, Say, Shell
 
 LIST_HOOKS = """
 import json, pathlib, sys
@@ -68,6 +69,8 @@ class Codex(Agent):
 
     def moves(self, step):
         match step:
+            case Read(path):
+                return self.moves(Shell(f"cat {shlex.quote(path)}"))
             case Edit(path, old, new):
                 return [_patch(f"Update File: {path}\n@@\n{_marked('-', old)}{_marked('+', new)}")]
             case Create(path, text):

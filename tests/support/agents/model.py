@@ -60,7 +60,7 @@ class ScriptedModel:
         if conversation:
             conversation.requests.append(text)
             move = conversation.next_move()
-        return self.agent.stream(move, next(self._ids))
+        return self.agent.respond(request, move, next(self._ids))
 
     @contextmanager
     def serving(self, listener):
@@ -83,18 +83,27 @@ def strings_in(value):
             yield from strings_in(item)
 
 
+def _sent(event):
+    if isinstance(event, str):
+        return f"data: {event}\n\n"
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         if self.path.partition("?")[0] != self.server.model.agent.endpoint:
             self.send_error(404)
             return
-        events = self.server.model.answer(json.loads(body))
+        answer = self.server.model.answer(json.loads(body))
+        is_stream = isinstance(answer, list)
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
         self.end_headers()
-        for event in events:
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        self.wfile.write(
+            ("".join(map(_sent, answer)) if is_stream else json.dumps(answer)).encode()
+        )
 
     def log_message(self, format, *args):
         pass

@@ -5,6 +5,11 @@ from threading import Barrier
 
 
 @dataclass(frozen=True)
+class Read:
+    path: str
+
+
+@dataclass(frozen=True)
 class Edit:
     path: str  # From the folder that the agent starts in.
     old: str  # Whole lines, without the last line break.
