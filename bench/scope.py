@@ -11,8 +11,11 @@ from bench.sandbox import Sandbox
 
 LIMIT = 1000  # Milliseconds.
 _PATIENCE = 900_000
-_SHOWS = """([link, isListed]) => isListed ===
-    [...document.querySelectorAll(".inspector .site")].some((site) => site.textContent === link)"""
+_SHOWS = """([link, isListed]) => {
+    const all = (selector) => [...document.querySelectorAll(`.inspector ${selector}`)];
+    all("details").forEach((list) => (list.open = true));
+    return isListed === all(".site").some((site) => site.textContent === link);
+}"""
 
 
 def edit_to_page(box: Sandbox, rounds: int, seed: int) -> str:

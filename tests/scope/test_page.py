@@ -107,12 +107,18 @@ def test_an_edit_shows_without_a_reload_or_a_lost_selection(bank, page):
         expect(page.locator(".broken")).to_have_count(0)
         bank.write({"web/app.py": bank.read("web/app.py") + '\n@app.get("/new")\ndef new(): ...\n'})
         expect(page.locator(".gate", has_text="/new")).to_contain_text("no traced control")
+        more = "".join(f'\n@app.get("/n{n}")\ndef n{n}(): ...\n' for n in range(3))
+        bank.write({"web/app.py": bank.read("web/app.py") + more})
+        section(page, "Entrances").get_by_text("3 more").click()
+        expect(section(page, "Entrances").get_by_role("link")).to_have_count(6)
+        page.locator(".selected .cover").focus()
         bank.write({"coherence.config.json": "{"})
         expect(page.locator("h1")).to_have_text("The specs have 1 problem")
 
         expect(page.locator(".selected .cover")).to_be_focused()
         expect(page.locator(".selected .name")).to_have_text("web")
         assert page.locator(".plane").get_attribute("style") == where
+        expect(section(page, "Entrances").get_by_role("link")).to_have_count(6)
         assert page.evaluate("window.isSameVisit")
     expect(page.get_by_role("alert")).to_contain_text("out of date")
 

@@ -62,13 +62,16 @@ function update(node, each, finishing) {
     if (node.data !== each) node.data = each;
     return;
   }
-  const { key, after, value, ...props } = each.props;
+  const { after, value, whenOpen, ...props } = each.props;
   for (const name of Object.keys({ ...before, ...props })) {
-    if (!["key", "after", "value"].includes(name) && props[name] !== before[name]) {
+    if (!["key", "after", "value", "whenOpen"].includes(name) && props[name] !== before[name]) {
       set(node, name, props[name]);
     }
   }
-  reconcile(node, each.children, finishing);
+  // What a closed `details` holds is made when it opens: it may be thousands of rows.
+  const content = () => [each.children, node.open ? whenOpen?.() : null];
+  if (whenOpen) node.ontoggle = () => patch(node, content());
+  reconcile(node, content(), finishing);
   if (value !== undefined && node.value !== value) node.value = value;
   if (after) finishing.push(() => after(node));
 }

@@ -71,7 +71,11 @@ export function some(selector, all, item, most = 6) {
   return [
     h(selector, all.slice(0, shown).map(item)),
     rest.length > 0 &&
-      h("details.more", h("summary", `${rest.length} more`), h(selector, rest.map(item))),
+      h(
+        "details.more",
+        { whenOpen: () => h(selector, rest.map(item)) },
+        h("summary", `${rest.length} more`),
+      ),
   ];
 }
 

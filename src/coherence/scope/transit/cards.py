@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from coherence.journal.runs import Place
 from coherence.spec.status import BROKEN
-from coherence.structure.model import Map, Standing
+from coherence.structure.model import Component, Map, Standing
 
 SLIM = 30
 _NARROWEST, _WIDEST, _WITH_RULES = 124, 220, 216
@@ -46,7 +46,8 @@ def usual_parent(folders: Collection[str]) -> str:
     return next((parent for parent, count in counts if count > max(2, len(folders) / 2)), "")
 
 
-def card_of(found: Map, folder: str, usual: str) -> Card:
+def card_of(found: Map, component: Component, usual: str) -> Card:
+    folder = component.folder
     parent, _, name = ("top folder" if folder == "." else folder).rpartition("/")
     above = "" if parent == usual or folder == "." else f"{parent.rpartition('/')[2] or '.'}/"
     crossings = {each.identifier: f"{each.entering} → {each.reached}" for each in found.crossings}
@@ -58,15 +59,16 @@ def card_of(found: Map, folder: str, usual: str) -> Card:
         rows += [Row(identifier=each.label)]
         rows += [Row(crossing=crossings[each.label])] if each.label in crossings else []
         rows += _bypasses(found, each.invariant) if each.standing == "broken" else ()
-    stated = next(each.invariants for each in found.components if each.folder == folder)
     homes = {each.invariant: each.component for each in found.identifiers}
     broken = (each.address for each in found.invariants if each.outcome == BROKEN)
-    for address in [a for a in broken if a in stated and homes.get(a) != folder][:_NAMED]:
+    for address in [a for a in broken if a in component.invariants and homes.get(a) != folder][
+        :_NAMED
+    ]:
         rows += [Row(rule=address), *(() if address in homes else _bypasses(found, address))]
     rest = [each.label for each in own[_NAMED:]]
     chips, hidden = tuple(rest[:_MOST_CHIPS]), len(rest[_MOST_CHIPS:])
     count = len(rows) + ceil((len(chips) + bool(hidden)) / _CHIPS_IN_A_ROW)
-    wanted = _PADDING + _LETTER * len(above + name)
+    wanted = _PADDING + _LETTER * max(len(above + name), len(f"{component.files:,}") + 10)
     return Card(
         folder=folder,
         above=above,

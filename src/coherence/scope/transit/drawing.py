@@ -56,7 +56,7 @@ def draw(found: Map) -> Drawing:
     lines = lines_of(found)
     stations = stations_of(found, lines)
     usual = usual_parent([*stations, *found.core] or [each.folder for each in found.components])
-    cards = {each.folder: card_of(found, each.folder, usual) for each in found.components}
+    cards = {each.folder: card_of(found, each, usual) for each in found.components}
     drawing = _network(found, lines, stations, [cards[folder] for folder in stations])
     rest = [each for each in found.components if each.folder not in stations]
     rest.sort(key=lambda each: (not each.invariants, each.folder))

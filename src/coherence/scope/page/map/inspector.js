@@ -47,6 +47,10 @@ export function inspector(scene) {
   );
 }
 
+function largestFirst(all, keyOf) {
+  return [...Map.groupBy(all, keyOf)].sort((a, b) => b[1].length - a[1].length);
+}
+
 function heading(kicker, title, ...below) {
   return h("header", h("p.kicker", kicker), h("h2", title), below);
 }
@@ -132,12 +136,10 @@ function line(scene, id) {
   const it = scene.lines.get(id);
   if (!it) return null;
   const entrances = it.entrances.map((each) => scene.entrances.get(each));
-  const routes = Map.groupBy(entrances, (each) => each.stops.map(folderName).join(" → "));
+  const routes = largestFirst(entrances, (each) => each.stops.map(folderName).join(" → "));
   return [
     heading("Entrances", [bullet(it), " ", it.title], h("p.marks", guarding(entrances))),
-    [...routes]
-      .sort((a, b) => b[1].length - a[1].length)
-      .map(([stops, own]) => section(stops, own, entranceRow, routes.size > 2 ? 3 : 12)),
+    routes.map(([stops, own]) => section(stops, own, entranceRow, routes.length > 2 ? 3 : 12)),
   ];
 }
 
@@ -179,9 +181,12 @@ function edge(scene, from) {
   const end = (folder) => h("a", { href: select({ component: folder }) }, folderName(folder));
   const how = it.resolved ? "confirmed" : "provisional: not yet confirmed by a language server";
   const bySymbol = (data) =>
-    [...Map.groupBy(data.sites, (each) => each.symbol || each.target)]
-      .sort((a, b) => b[1].length - a[1].length)
-      .map(([symbol, own]) => section(symbol, own, (each) => h("li", site(each)), 3));
+    some(
+      "div",
+      largestFirst(data.sites, (each) => each.symbol || each.target),
+      ([symbol, own]) => section(symbol, own, (each) => h("li", site(each)), 3),
+      6,
+    );
   return [
     heading(
       "Interface",
@@ -242,15 +247,13 @@ function gaps(scene) {
       h("p.quiet", GAP_MEANING),
       h("p", prose("`coherence scaffold control` drafts the next step.")),
     ),
-    [...Map.groupBy(all, (each) => each.component)]
-      .sort((a, b) => b[1].length - a[1].length)
-      .map(([folder, own]) =>
-        section(
-          folderName(folder),
-          own,
-          (each) => row(select({ entrance: each.id }), each.name, each.kind),
-          3,
-        ),
+    largestFirst(all, (each) => each.component).map(([folder, own]) =>
+      section(
+        folderName(folder),
+        own,
+        (each) => row(select({ entrance: each.id }), each.name, each.kind),
+        3,
       ),
+    ),
   ];
 }
