@@ -22,7 +22,8 @@ from coherence.lifecycle.installation import command_name
 def mcp(root: str | None, show_config: str | None) -> None:
     """Serve the project over MCP, on standard input and output."""
     folder = project_or_registry(root)
-    program, *arguments = [*shlex.split(command_name()), "mcp", *([str(folder)] if root else [])]
+    program, *arguments = shlex.split(command_name())
+    arguments += ["mcp", str(folder)] if root else ["mcp"]
     if show_config == "json":
         return print_json({"mcpServers": {"coherence": {"command": program, "args": arguments}}})
     if show_config:
