@@ -35,6 +35,7 @@ COMMANDS = {
     "track": "artifacts:track",
     "untrack": "artifacts:untrack",
     "wrote": "artifacts:wrote",
+    "rules": "rules:rules",
     "journal": "journal:journal",
     "work": "work:work",
     "decide": "decide:decide",

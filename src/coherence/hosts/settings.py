@@ -24,6 +24,14 @@ class _Shape(msgspec.Struct):
     hooks: dict[str, list[_Group]] = {}
 
 
+class _Permissions(msgspec.Struct, frozen=True):
+    deny: list[str] = []
+
+
+class _Policy(msgspec.Struct):
+    permissions: _Permissions = msgspec.field(default_factory=_Permissions)
+
+
 class Entry(msgspec.Struct, frozen=True):
     event: str
     group: int
@@ -38,6 +46,12 @@ class Entry(msgspec.Struct, frozen=True):
 class SettingsFile:
     """Changes stay in memory until `save`."""
 
+    owns = staticmethod(is_ours)
+
+    @staticmethod
+    def replaces(command: str) -> bool:
+        return is_ours(command) or is_posthogs(command)
+
     def __init__(self, folder: Path, name: str) -> None:
         self.folder = folder
         self.name = name
@@ -49,7 +63,8 @@ class SettingsFile:
     def get(self, key: str) -> object:
         return self._json.value().get(key)
 
-    def entries(self, wanted: Callable[[str], bool] = is_ours) -> list[Entry]:
+    def entries(self, wanted: Callable[[str], bool] | None = None) -> list[Entry]:
+        wanted = wanted or self.owns
         return [
             Entry(event, group_number, position, command)
             for event, groups in self._json.value().get("hooks", {}).items()
@@ -75,7 +90,7 @@ class SettingsFile:
 
     def install(self, events: Iterable[str], command: str) -> None:
         kept = {event: self._place(event, command) for event in events}
-        for entry in reversed(self.entries(_is_replaced)):
+        for entry in reversed(self.entries(self.replaces)):
             if kept.get(entry.event) != entry.group:
                 self._remove(entry, {})
 
@@ -84,6 +99,26 @@ class SettingsFile:
             self._remove(entry, once_empty)
         if _BLANK_FILE in once_empty and not self._json.value():
             self._json.text = once_empty[_BLANK_FILE]
+
+    def denied(self) -> list[str]:
+        """The entries of `permissions.deny`."""
+        try:
+            return msgspec.convert(self._json.value(), _Policy).permissions.deny
+        except msgspec.ValidationError as error:
+            text = self._json.text
+            line = text.count("\n", 0, max(text.find('"permissions"'), 0)) + 1
+            fix = 'use the form {"permissions": {"deny": ["Bash(sudo *)"]}}.'
+            problem = Problem(self.name, line, f"these are not permissions: {error}.", fix)
+            raise InputError(str(problem)) from None
+
+    def deny(self, entry: str) -> None:
+        if entry in self.denied():
+            return
+        if "permissions" not in self._json.value():
+            self._json.append((), {}, key="permissions")
+        if "deny" not in self._json.value(("permissions",)):
+            self._json.append(("permissions",), [], key="deny")
+        self._json.append(("permissions", "deny"), entry)
 
     def save(self) -> bool:
         """Whether the file changed."""
@@ -113,7 +148,7 @@ class SettingsFile:
     def _replaceable_groups(self) -> list[Entry]:
         return [
             entry
-            for entry in self.entries(_is_replaced)
+            for entry in self.entries(self.replaces)
             if len(self._json.value((*entry.group_address, "hooks"))) == 1
         ]
 
@@ -137,10 +172,6 @@ class SettingsFile:
 
 def _group(command: str) -> dict[str, object]:
     return {"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]}
-
-
-def _is_replaced(command: str) -> bool:
-    return is_ours(command) or is_posthogs(command)
 
 
 def _key(address: Address) -> str:

@@ -1,0 +1,1 @@
+"""Turns the rules in CLAUDE.md and AGENTS.md into entries that the host enforces."""
