@@ -6,6 +6,8 @@ import pytest
 from support.rules import assert_as_marked, check, places, spec
 
 from coherence.code import examination
+from coherence.enforcement.classify import is_test_path
+from coherence.workspace.config import Config
 
 STORE = "_rows = {}\n\ndef door():\n    return _rows\n"
 
@@ -39,6 +41,8 @@ def test_each_classification_rule(project):
         "app/test_a.py": use,
         "app/a_test.py": use,
         "app/contest.py": use,
+        "app/tests.py": use,
+        "conftest.py": use,
         "admin/a.py": use,
         "administration/a.py": use,
         "jobs/night/a.py": use,
@@ -57,6 +61,8 @@ def test_each_classification_rule(project):
         "app/typed.py:3": "bypass",
         "tests/helper.py:1": "test",
         "tests/star.py:1": "bypass",
+        "app/tests.py:1": "test",
+        "conftest.py:1": "test",
         "checks/a.py:1": "test",
         "app/test_a.py:1": "test",
         "app/a_test.py:1": "test",
@@ -182,3 +188,11 @@ def test_a_project_with_both_languages(project):
         "use.ts": 'import { x } from "./data/b";  // bypass\n',
     }
     assert_as_marked(project.write(files))
+
+
+def test_a_served_url_is_no_test_folder():
+    served = ["src/app/api/hooks/test/route.ts", "app/tests/[id]/page.tsx"]
+    tests = ["app/__tests__/page.tsx", "tests/app/page.tsx", "app/test/page.py", "app/test/a.ts"]
+    folders = Config().test_folders
+
+    assert [path for path in served + tests if is_test_path(path, folders)] == tests

@@ -1,4 +1,5 @@
 import json
+import os
 import sysconfig
 import venv
 
@@ -56,6 +57,32 @@ def test_a_staged_break_counts_once_the_test_passes_again(app):
     assert entries(app)[0]["state"] == state(app) == "structural defect"
     assert "«rule 0»: failed on" in Session(app).start()
     assert cli(app, "run", "--status").returncode == cli(app, "query", "status").returncode == 1
+
+
+def test_the_search_for_a_break_leaves_the_index_alone(app):
+    app.write({f"a{number}.py": "A = 1\n" for number in range(60)}).commit()
+    for path in app.root.glob("*.py"):
+        os.utime(path, (1, 1))
+    index = (app.write({"app.py": BROKEN}).root / ".git/index").read_bytes()
+
+    assert "b/app.py" in refute(app, "rule 0", "--broke", "let everyone in")["patch"]
+    assert (app.root / ".git/index").read_bytes() == index
+
+
+def test_adopted_folders_are_refuted_from_the_top(project):
+    for folder, titles in (("a", ["test_guard"]), ("b", ["test_guard"] * 2)):
+        files = oracles(*titles) | {"app.py": CODE, "test_app.py": TEST}
+        project.write({f"{folder}/{path}": text for path, text in files.items()})
+    project.write({"coherence.config.json": {"projects": ["a", "b"]}}).commit()
+    patch = patch_of(project, {"a/app.py": BROKEN})
+
+    assert "«a/rule 0», «b/rule 0»" in cli(project, "refute", "rule 0", "--patch", patch).stderr
+    assert refute(project, "a/rule 0", "--patch", patch)["result"] == "witnessed"
+    assert refute(project, "--replay")["invariant"] == "a/rule 0"
+    assert not (project.root / ".coherence").exists()
+    done = cli(project, "run", "--json", "--invariant", "a/rule 0", "--invariant", "rule 1")
+    projects = json.loads(done.stdout)["projects"]
+    assert [[e["name"] for e in p["invariants"]] for p in projects] == [["rule 0"], ["rule 1"]]
 
 
 def test_a_passing_test_refutes_nothing(app):
@@ -119,6 +146,7 @@ def test_a_changed_test_lapses_and_a_gutted_one_is_vacuous(app):
     assert state(app) == "requirement"
     for command in (["spec", "--check"], ["run", "--status"], ["query", "status"], ["run"]):
         assert "refutation lapsed" in cli(app, *command).stdout
+    assert cli(app, "run").returncode == cli(app, "run", "--status").returncode == 1
     assert "refutation lapsed" in Session(app).start()
 
     assert refute(app, "--replay")["result"] == "vacuous"
@@ -126,7 +154,7 @@ def test_a_changed_test_lapses_and_a_gutted_one_is_vacuous(app):
 
     app.write({"test_app.py": None, "test_moved.py": TEST + "    assert allowed('ada')\n"})
     assert refute(app, "--replay")["result"] == "witnessed"
-    assert state(app) == "invariant"
+    assert (state(app), cli(app, "run").returncode) == ("invariant", 0)
 
     app.write({"app.py": CODE.replace("user", "name")})
     assert refute(app, "--replay")["result"] == "stale"
@@ -185,6 +213,7 @@ def test_a_record_without_a_fingerprint_lapses_too(app):
     app.write({".coherence/runs/s.jsonl": json.dumps(record) + "\n"})
     assert entries(app)[0]["refutation"] == "witnessed"
     assert entries(app.write({"test_app.py": GUTTED}))[0]["lapse"] == "lapsed"
+    assert "no kept break" in refute(app, "--replay")["reason"]
 
 
 def test_a_patch_cannot_write_through_a_shared_folder(app):

@@ -189,6 +189,19 @@ def test_adopted_folders_are_reviewed_together(project):
     assert places(found["fixedBypasses"]) == ["a/app/old.py:4"]
     annotations = project.cli("diff", "main", "--format", "github", cwd="b").stdout
     assert "file=b/app/views.py,line=4::" in annotations
+    assert found["newBypasses"][0]["invariant"].startswith("b/")
+    assert project.cli("baseline").returncode == 0
+    assert [each["notes"][-1] for each in review(project)["decisions"]] == ["In «b»"]
+
+
+def test_a_boundary_is_named_with_its_component(project):
+    bounds = "# Web\n\nThe pages.\n\ndepends on: nothing\n"
+    project.write({**APP, "web/Web.spec.md": bounds, "web/a.py": "import app.views\n"}).commit()
+    project.cli("baseline")
+    found = review(project.write({"web/b.py": "import app.views\n"}))
+
+    assert "«declared dependencies of web» to 1 use" in found["decisions"][0]["message"]
+    assert "breaks the rule that «web» depends on" in found["newBypasses"][0]["message"]
 
 
 def test_a_weakening_fails_until_it_is_approved_and_fixes_nothing(branch):

@@ -22,6 +22,9 @@ ORACLE = """\
   because: anyone could read
   kinds: none
 """
+LEXICON, JOBS = "lexicon.json", "jobs/Jobs.spec.md"
+_ENTRANCE = "- nightly: the scheduler\n  handler: run in nightly.py"
+_REJECTED = '  "rejected": ["patron"],'
 BYPASS = "from app import store\n\n\ndef report():\n    return store.Store.rows\n"
 DOOR = "from app import store\n\n\ndef door(who):\n    return who and store.Store().rows\n"
 # These would speak first, or refuse the blunt way in which the tests undo each change.
@@ -31,6 +34,8 @@ FILES = {
     ".gitignore": "__pycache__\n",
     SPEC: f"# App\n\nAn application.\n\n## invariants\n{RULE}{ORACLE}",
     BOUNDS: "# Web\n\nThe pages.\n\ndepends on: app\nexposes: pages.page\n",
+    JOBS: f"# Jobs\n\nThe jobs.\n\n## entrances\n{_ENTRANCE}\n",
+    LEXICON: f'{{\n{_REJECTED}\n  "concepts": []\n}}\n',
     JOURNAL: line("decision", "d-00000001", chose="keep one door", over=[]),
     "app/__init__.py": "",
     "app/store.py": "class Store:\n    rows = {}\n",
@@ -102,6 +107,11 @@ WEAKENINGS = {
     ),
     "depends on": Change(BOUNDS, "depends on: app", "depends on: app, jobs", "depends on «jobs»"),
     "exposes": Change(BOUNDS, "exposes: pages.page", "exposes: pages.*", "exposes «pages.*»"),
+    "rejected name": Change(LEXICON, _REJECTED, '  "rejected": [],', "«patron» is no longer"),
+    "exception": _setting('"guard": {"allow": [{"command": "rm *"}]}', "lets agents run «rm *»"),
+    "control": Change(
+        JOBS, _ENTRANCE, f"{_ENTRANCE}\n  control: none - it is ours", "now has `control: none`"
+    ),
     "override": Change(".coherence/hooks/PostToolUse.override.md", "", "Go on.\n", "new override"),
 }
 

@@ -16,6 +16,7 @@ from coherence.checkers.import_linter import LinterChecker
 from coherence.checkers.pyright import PyrightChecker
 from coherence.checkers.settings import IMPORT_LINTER, PYRIGHT, TACH, upward
 from coherence.checkers.tach import TachChecker
+from coherence.code.python.environment import program_folders
 from coherence.code.targets import Target
 from coherence.enforcement.classify import Rule, Standing
 from coherence.enforcement.report import Result
@@ -133,14 +134,12 @@ def _plant(copy: Path, file: str, line: str) -> Plant:
 
 def _program(name: str, root: Path, home: Path) -> str:
     """The project's own, else the caller's. Nothing is downloaded."""
-    chosen = load_config(root)[0].python_environment
-    folders = [each for f in upward(home, root) for each in (f, in_main_checkout(f))]
-    places = [f"{each}/{chosen}/bin" for each in (root, in_main_checkout(root)) if chosen]
-    own = (".venv/bin", "venv/bin", "env/bin", "node_modules/.bin")
-    places += [f"{folder}/{place}" for folder in (root, *folders) for place in own]
-    places += [f"{os.environ[v]}/bin" for v in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.getenv(v)]
+    folders = [each for f in (root, *upward(home, root)) for each in (f, in_main_checkout(f))]
+    places = program_folders(folders, load_config(root)[0].python_environment)
+    places += [folder / "node_modules/.bin" for folder in folders]
+    path = os.pathsep.join([*map(str, places), *os.get_exec_path()])
     wanted = (name == "tach" and os.getenv("COHERENCE_TACH")) or name
-    if found := shutil.which(wanted, path=os.pathsep.join([*places, *os.get_exec_path()])):
+    if found := shutil.which(wanted, path=path):
         return os.path.abspath(found)
     raise UnavailableError(f"`{one_line(wanted)}` is not in the project's environment or on PATH.")
 

@@ -15,6 +15,7 @@ from coherence.cli.common import (
     session_option,
     work_option,
 )
+from coherence.cli.each_project import in_each_project
 from coherence.cli.query_common import read_specs
 from coherence.cli.record_output import show, show_json
 from coherence.cli.recording import callers_writer
@@ -50,6 +51,7 @@ class Row(Struct, frozen=True, omit_defaults=True):
 @session_option
 @agent_option
 @work_option
+@in_each_project
 def baseline(
     names: tuple[str, ...],
     because: str,

@@ -2,7 +2,8 @@
 
 import io
 import sys
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from contextlib import chdir, redirect_stdout
 from functools import wraps
 from pathlib import Path
@@ -13,7 +14,9 @@ import msgspec
 
 from coherence.cli.common import print_json, project_or_registry
 from coherence.model.problems import CoherenceError, InputError
-from coherence.model.quoting import one_line
+from coherence.model.quoting import one_line, quoted
+from coherence.model.spelling import suggest
+from coherence.workspace.registry import address_from_top
 from coherence.workspace.roots import adopted_folders, registry_problems
 
 
@@ -27,10 +30,10 @@ def in_each_project(command: Callable[..., None]) -> Callable[..., None]:
             command(**options)
             return
         options |= {"root": None} if "root" in options else {}
-        outcomes = {folder: _run_in(top, folder, command, options) for folder in folders}
-        answered = {folder: outcome for folder, outcome in outcomes.items() if outcome}
-        if not answered:
-            raise InputError("No adopted folder has that name. `coherence spec` lists the names.")
+        visits = dict.fromkeys(folders, options)
+        if names := options.get("names"):
+            visits = {f: options | {"names": own} for f, own in holders_of(top, names).items()}
+        answered = {folder: _run_in(top, folder, command, own) for folder, own in visits.items()}
         problems = registry_problems(top)
         if options.get("as_json"):
             projects = [{"folder": f, **_decoded(text)} for f, (_, text) in answered.items()]
@@ -43,10 +46,28 @@ def in_each_project(command: Callable[..., None]) -> Callable[..., None]:
     return visit
 
 
+def holders_of(top: Path, names: Collection[str]) -> dict[str, tuple[str, ...]]:
+    """The adopted folders that have these invariants, each with its own names for them."""
+    from coherence.cli.query_common import read_specs  # Most commands name none.
+
+    known: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for folder in adopted_folders(top):
+        for each in read_specs(top / folder).invariants:
+            for name in {each.name, each.address, address_from_top(folder, each.address)}:
+                known[name][folder].append(each.address)
+    found: dict[str, tuple[str, ...]] = {}
+    for name in names:
+        if name not in known:
+            hint = suggest(name, sorted(known), "`coherence spec` lists them.")
+            raise InputError(f"No adopted folder has an invariant named {quoted(name)}. {hint}")
+        found |= {f: (*found.get(f, ()), *own) for f, own in known[name].items()}
+    return found
+
+
 def _run_in(
     top: Path, folder: str, command: Callable[..., None], options: dict[str, Any]
-) -> tuple[int, str] | None:
-    """The exit status and the output. None if what was named is not in this folder."""
+) -> tuple[int, str]:
+    """The exit status and the output."""
     status = 0
     with chdir(top / folder), redirect_stdout(io.StringIO()) as output:
         try:
@@ -54,8 +75,6 @@ def _run_in(
         except SystemExit as ending:
             status = int(ending.code or 0)
         except CoherenceError as error:
-            if isinstance(error, InputError) and options.get("names"):
-                return None
             click.echo(f"coherence: {one_line(folder)}: {error}", err=True)
             status = 2 if isinstance(error, InputError) else 1
     return status, output.getvalue()

@@ -8,12 +8,15 @@ from msgspec.structs import asdict
 
 from coherence.cli.common import json_option, print_json, project_or_registry
 from coherence.cli.person import confirm
+from coherence.cli.recording import callers_writer
 from coherence.guard import permissions
 from coherence.guard.judge import FAMILIES, own_rules
 from coherence.journal.refusals import check_texts
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
+from coherence.weakening import approval
+from coherence.weakening.guard import exception
 from coherence.workspace.config import Permission, load_config
 from coherence.workspace.root import CONFIG_NAME
 from coherence.workspace.roots import server_of
@@ -55,10 +58,13 @@ def allow(command: str, once: str | None, rule: str, because: str) -> None:
         raise InputError(f"No rule is named {quoted(rule)}. {hint}")
     check_texts({"command": command or rule, "because": because or None})
     kept = Permission(command.strip(), rule, because)
-    confirm(_ACT, f"Let every agent in this project run {_described(kept)}?")
-    with closing(State(root)) as state:
-        permissions.add(root, state, kept)
-    return click.echo(f"Kept in {CONFIG_NAME}. It holds for others once it is merged.")
+    confirm(_ACT, f"Let every agent in this project run {permissions.described(kept)}?")
+    permissions.add(root, kept)
+    record = approval.approve(approval.Pending(root, exception(root, kept)), because or None)
+    return click.echo(
+        f"Kept in {CONFIG_NAME}, with approval {record.id}. Commit it and .coherence/: "
+        "it holds for others once it is merged."
+    )
 
 
 @permission.command("list")
@@ -73,7 +79,7 @@ def show(as_json: bool) -> None:
         return print_json({"allow": [asdict(each) | {"inForce": holds} for each, holds in kept]})
     waiting = " Not in force: confirm it with `coherence permission allow`, or merge it."
     lines = [
-        f"{number}. {_described(each)}"
+        f"{number}. {permissions.described(each)}"
         + (f": {one_line(each.because)}." if each.because else ".")
         + ("" if holds else waiting)
         for number, (each, holds) in enumerate(kept, 1)
@@ -90,10 +96,8 @@ def remove(which: str) -> None:
         if which.strip() in (str(index + 1), each.command or each.rule):
             with closing(State(root)) as state:
                 permissions.remove(root, state, index, each)
-            return click.echo(f"Removed {_described(each)}.")
+            writer = callers_writer(None, None, root=root)
+            with closing(writer.index):
+                approval.withdraw(writer, permissions.id_of(each), "the exception was removed")
+            return click.echo(f"Removed {permissions.described(each)}.")
     raise InputError(f"No exception is {quoted(which)}. See `coherence permission list`.")
-
-
-def _described(kept: Permission) -> str:
-    what = quoted(kept.command) if kept.command else "anything"
-    return f"{what} against the rule {one_line(kept.rule)}" if kept.rule else what

@@ -12,10 +12,11 @@ from coherence.cli.common import (
     agent_option,
     json_option,
     print_json,
-    project_root,
+    project_or_registry,
     session_option,
     timeout_option,
 )
+from coherence.cli.each_project import holders_of
 from coherence.cli.query_common import read_specs
 from coherence.cli.recording import callers_writer
 from coherence.journal.refusals import check_texts
@@ -27,10 +28,12 @@ from coherence.model.quoting import one_line, quoted
 from coherence.oracles import patches
 from coherence.oracles.check import entry_of, read_suite
 from coherence.oracles.refuting import Attempt, Refuter
-from coherence.oracles.standing import fingerprint_of, key_of
+from coherence.oracles.standing import entries_now, fingerprint_of, key_of
 from coherence.spec.model import Invariant
 from coherence.spec.select import select
 from coherence.spec.states import VACUOUS, state_of
+from coherence.workspace.registry import address_from_top
+from coherence.workspace.roots import adopted_folders
 
 _NEXT = {
     "red": "Undo the break, then `coherence run`: a pass completes the refutation.",
@@ -85,15 +88,20 @@ def refute(
             'Give an invariant with --broke "<what>" or --patch FILE, or use --replay.'
         )
     check_texts({"broke": broke} if broke else {})
-    root = project_root()
-    oracles = _chosen(root, name)
-    writer = callers_writer(session, agent, root=root)
-    with closing(writer.index):
-        bench = _Bench(root, timeout, None if no_record else (writer.session, writer.agent))
-    if replay:
-        told = [each for oracle in oracles if (each := bench.replay(oracle, is_named=bool(name)))]
-    else:
-        told = [bench.refute(oracles[0], broke, _read_patch(patch) if patch else None)]
+    top = project_or_registry()
+    chosen, given = _chosen(top, name), _read_patch(patch) if patch else None
+    told: list[Told] = []
+    for folder, oracles in chosen.items():
+        writer = callers_writer(session, agent, root=top / folder)
+        with closing(writer.index):
+            author = None if no_record else (writer.session, writer.agent)
+        bench = _Bench(top / folder, timeout, author)
+        for oracle in oracles:
+            each = (
+                bench.replay(oracle, bool(name)) if replay else bench.refute(oracle, broke, given)
+            )
+            if each:
+                told.append(each._replace(invariant=address_from_top(folder, oracle.address)))
     if as_json:
         print_json({"refutations": [each._asdict() for each in told]})
     else:
@@ -104,7 +112,7 @@ def refute(
 class _Bench:
     def __init__(self, root: Path, timeout: float, author: tuple[str, str] | None) -> None:
         self._root, self._timeout, self._author = root, timeout, author
-        self._suite, self._kept = read_suite(root), read_history(root).refutations
+        self._suite, self._history = read_suite(root), read_history(root)
 
     def refute(self, oracle: Invariant, broke: str | None, patch: bytes | None) -> Told:
         refuter = Refuter(self._suite, oracle.via, self._timeout)
@@ -115,10 +123,12 @@ class _Bench:
         return Told(oracle.address, attempt.result, attempt.reason, attempt.patch.decode() or None)
 
     def replay(self, oracle: Invariant, is_named: bool) -> Told | None:
-        kept = self._kept.get(key_of(oracle))
+        kept = self._history.refutations.get(key_of(oracle))
         if kept is None or kept.patch is None:
             reason = "It has no kept break. Give one to `coherence refute --patch`."
-            return Told(oracle.address, "not run", reason, None) if is_named else None
+            known = entries_now(self._root, [oracle], self._history).get(key_of(oracle))
+            is_owed = is_named or (known and known.lapse)
+            return Told(oracle.address, "not run", reason, None) if is_owed else None
         attempt = Refuter(self._suite, oracle.via, self._timeout).round(kept.patch.encode())
         if attempt.result in ("witnessed", "green"):
             self._record(oracle, attempt, kept.broke, kept)
@@ -165,15 +175,21 @@ def _gist(record: Refutation) -> object:
     return record.verdict, record.fingerprint, record.restored
 
 
-def _chosen(root: Path, name: str | None) -> list[Invariant]:
-    found = select(read_specs(root).invariants, [name] if name else [])
-    oracles = [invariant for invariant in found if invariant.via]
-    if name and not oracles:
+def _chosen(top: Path, name: str | None) -> dict[str, list[Invariant]]:
+    """By folder: "." for a project, or those that a registry has adopted."""
+    names, folders = (name,) if name else (), adopted_folders(top)
+    asked = holders_of(top, names) if folders and name else dict.fromkeys(folders or ["."], names)
+    found = {
+        folder: [each for each in select(read_specs(top / folder).invariants, own) if each.via]
+        for folder, own in asked.items()
+    }
+    addresses = [address_from_top(f, each.address) for f, own in found.items() for each in own]
+    if name and not addresses:
         raise InputError(f"{quoted(name)} has no `via:`. `coherence run` refutes a chokepoint.")
-    if name and len(oracles) > 1:
-        addresses = ", ".join(quoted(oracle.address) for oracle in oracles)
-        raise InputError(f"Several invariants are named {quoted(name)}. Give one of {addresses}.")
-    return oracles
+    if name and len(addresses) > 1:
+        choices = ", ".join(map(quoted, addresses))
+        raise InputError(f"Several invariants are named {quoted(name)}. Give one of {choices}.")
+    return {folder: oracles for folder, oracles in found.items() if oracles}
 
 
 def _read_patch(path: str) -> bytes:

@@ -26,10 +26,11 @@ from coherence.cli.weakenings import base_option
 from coherence.code.typescript import toolchain
 from coherence.daemon.calls import send
 from coherence.enforcement.report import Report, Request
-from coherence.journal.runs import Run, Verdict
+from coherence.journal.runs import Run
 from coherence.journal.stamp import check_session, stamp
 from coherence.journal.store import append_run
 from coherence.model.problems import UnavailableError
+from coherence.spec.states import is_green
 
 
 @click.command()
@@ -72,7 +73,8 @@ def run(
 ) -> None:
     """Check the invariants against the code.
 
-    Exits 1 on a bypass, a failing test, a weakening, a spec problem, or a check that could not run.
+    Exits 1 on a bypass, a failing test, a lapsed refutation, a weakening, a spec problem, or a
+    check that could not run.
     """
     folder = project_root(root)
     if observe and (status or form == "chokepoint"):
@@ -122,7 +124,7 @@ def run(
         print_json(msgspec.to_builtins(record) | also)
         for problem in report.problems:
             click.echo(problem, err=True)
-    holds = all(result.entry.verdict is Verdict.PASS for result in report.results)
+    holds = all(is_green(result.entry) for result in report.results)
     holds &= all(observation["standing"] == "current" for observation in observed)
     sys.exit(
         0 if holds and not (report.problems or weakened.unapproved or weakened.obstacle) else 1

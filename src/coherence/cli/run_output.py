@@ -9,7 +9,7 @@ from coherence.cli.weakenings import described
 from coherence.enforcement.report import Line, Report, Result
 from coherence.journal.runs import FROZEN, ORACLE, Entry, Verdict
 from coherence.model.quoting import counted, frozen_count, one_line
-from coherence.spec.states import UNREFUTED, is_unrefuted, refutation_note
+from coherence.spec.states import LAPSED, UNREFUTED, is_unrefuted, refutation_note
 
 _COLOURS = {Verdict.PASS: "green", Verdict.FAIL: "red", Verdict.NOT_RUN: "yellow"}
 _SHOWN = 10  # Of sites that do not fail the check.
@@ -19,6 +19,12 @@ def label(verdict: Verdict, frozen: Sized | None = None) -> str:
     if frozen and verdict is Verdict.PASS:
         return click.style(f"{FROZEN:<7}", fg="cyan", bold=True)
     return click.style(f"{verdict.value:<7}", fg=_COLOURS[verdict], bold=True)
+
+
+def label_of(entry: Entry) -> str:
+    if _counted_as(entry) == LAPSED:
+        return click.style(f"{LAPSED:<7}", fg="yellow", bold=True)
+    return label(entry.verdict, entry.frozen)
 
 
 def print_report(report: Report) -> None:
@@ -37,7 +43,7 @@ def _describe(result: Result) -> Iterator[str]:
     notes = ", ".join(filter(None, (*grade, entry.state if entry.state == "requirement" else "")))
     notes += f"; witnessed with {entry.enforcer}" if entry.grade == "checker-choked" else ""
     notes += f"; searched {one_line(entry.searched)}" if entry.searched else ""
-    heading = f"{label(entry.verdict, entry.frozen)}  {one_line(result.address)}"
+    heading = f"{label_of(entry)}  {one_line(result.address)}"
     yield heading + (f" ({notes})" if notes else "")
     if not result.bypasses and entry.verdict is not Verdict.PASS:
         yield f"  {one_line(result.file)}:{result.line}: {one_line(entry.reason, 600)}"
@@ -84,7 +90,7 @@ def _site(line: Line, what: str) -> Iterator[str]:
 
 def _counted_as(entry: Entry) -> str:
     if is_unrefuted(entry):
-        return UNREFUTED
+        return LAPSED if entry.lapse else UNREFUTED
     return FROZEN if entry.grade == FROZEN else entry.verdict
 
 
@@ -95,6 +101,7 @@ def _summary(report: Report) -> str:
         for verdict, words in (
             (Verdict.FAIL, "broken"),
             (Verdict.NOT_RUN, "not run"),
+            (LAPSED, "with a lapsed refutation"),
             (FROZEN, "frozen"),
             (UNREFUTED, UNREFUTED),
             (Verdict.PASS, "verified"),

@@ -6,13 +6,13 @@ import click
 
 from coherence.cli.common import print_json
 from coherence.cli.query_common import read_specs
-from coherence.cli.run_output import label
+from coherence.cli.run_output import label, label_of
 from coherence.journal.runs import Verdict
 from coherence.journal.store import read_history
 from coherence.model.quoting import one_line
 from coherence.oracles.standing import latest_now
 from coherence.spec.select import select
-from coherence.spec.states import is_failing, lacks, refutation_note, state_of, was_not_run
+from coherence.spec.states import is_green, lacks, refutation_note, state_of
 
 
 def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
@@ -22,10 +22,11 @@ def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
     latest = latest_now(root, specs.invariants, history)
     entries = {key: recorded.entry for key, recorded in latest.items()}
     invariants = select(specs.invariants, names)
-    rows = []
+    rows, holds = [], True
     for invariant in invariants:
         keys = [(invariant.component, invariant.name, form) for form in invariant.forms]
         records = [latest[key] for key in keys if key in latest]
+        holds &= all(is_green(record.entry) for record in records)
         state, owed = state_of(invariant, entries), lacks(invariant, entries)
         rows.append(
             {
@@ -37,9 +38,9 @@ def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
             }
         )
         if not as_json:
-            worst = (r.entry for r in records if r.entry.verdict is not Verdict.PASS)
+            worst = (r.entry for r in records if not is_green(r.entry))
             first = next(worst, records[0].entry if records else None)
-            verdict = label(first.verdict, first.frozen) if first else label(Verdict.NOT_RUN)
+            verdict = label_of(first) if first else label(Verdict.NOT_RUN)
             standing = f"{state}, lacks {', '.join(owed)}" if owed else state
             click.echo(f"{verdict}  {one_line(invariant.address)} ({standing})")
             for record in records:
@@ -54,4 +55,4 @@ def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
         click.echo("No invariant is declared.")
     for problem in () if as_json else history.damage:
         click.echo(problem)
-    return int(any(is_failing(each, entries) or was_not_run(each, entries) for each in invariants))
+    return int(not holds)

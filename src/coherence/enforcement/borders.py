@@ -39,7 +39,7 @@ class Borders:
         """Judged within its boundary, so that one around the tests themselves has force."""
         home = self._homes_of(path)[1] or "."
         inner = path.removeprefix(f"{home}/") if path != home else ""
-        return is_test_path(inner, test_folders) or posixpath.basename(inner) == "conftest.py"
+        return is_test_path(inner, test_folders)
 
     def _homes_of(self, path: str) -> tuple[str | None, str | None]:
         """The innermost path that declares dependencies, and the innermost that declares either."""

@@ -8,7 +8,11 @@ from msgspec import Struct
 from coherence.code.targets import Reference, Target
 from coherence.workspace.registry import is_within
 
-_TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*\.py|[^/]*_test\.py|[^/]*\.(?:test|spec)\.[^/]*)$")
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:(?:test_[^/]*|[^/]*_test|tests|conftest)\.py|[^/]*\.(?:test|spec)\.[^/]*)$"
+)
+# Next.js takes URLs from folders, and `/api/hooks/test` is a common one. `_` makes one private.
+_SERVED = re.compile(r"/app/(?:[^_/][^/]*/)*(?:route|page)\.[jt]sx?$")
 
 
 class Standing(StrEnum):
@@ -47,6 +51,5 @@ class Rule(Struct, frozen=True):
 
 
 def is_test_path(path: str, test_folders: frozenset[str]) -> bool:
-    return any(f"/{folder}/" in f"/{path}" for folder in test_folders) or bool(
-        _TEST_FILE.search(path)
-    )
+    place = _SERVED.sub("/app/", f"/{path}")
+    return any(f"/{folder}/" in place for folder in test_folders) or bool(_TEST_FILE.search(path))

@@ -12,6 +12,8 @@ import msgspec
 from coherence.guard.model import Objection
 from coherence.hosts.splice import JsonText
 from coherence.model.problems import InputError, UnavailableError
+from coherence.model.quoting import quoted
+from coherence.model.weakenings import weakening_id
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.base import at_commit, resolve_base
 from coherence.workspace.config import Config, Permission, load_config
@@ -49,22 +51,26 @@ def use_pass(state: State, id: str) -> bool:
 
 
 def covering(root: Path, config: Config, objection: Objection) -> Permission | None:
-    fitting = (each for each in config.guard.allow if _fits(each, objection))
+    fitting = (
+        each for each in config.guard.allow if _lets(each, objection.subject, objection.rule.id)
+    )
     return next((each for each in fitting if is_in_force(root, each)), None)
 
 
 def is_in_force(root: Path, permission: Permission) -> bool:
     """An agent can edit the config, so it must be confirmed here or be part of the base."""
-    if read_state(root, "SELECT 1 FROM confirmed WHERE weakening = ?", _key(permission)):
+    if read_state(root, "SELECT 1 FROM confirmed WHERE weakening = ?", id_of(permission)):
         return True
     with suppress(UnavailableError):
         text = at_commit(root, resolve_base(root).commit).read(CONFIG_NAME) or b""
         config = SettingsFile(root, CONFIG_NAME).read(Config, text.decode("utf-8-sig", "replace"))
-        return _key(permission) in map(_key, config.guard.allow)
+        return any(includes(each, permission) for each in config.guard.allow)
     return False
 
 
-def add(root: Path, state: State, permission: Permission) -> None:
+def add(root: Path, permission: Permission) -> None:
+    """It is in force once it is approved, as any weakening is."""
+
     def change(document: JsonText, guard: str, allow: str) -> None:
         entry, settings = msgspec.to_builtins(permission), document.value()
         if guard not in settings:
@@ -74,28 +80,38 @@ def add(root: Path, state: State, permission: Permission) -> None:
         else:
             document.append((guard, allow), entry)
 
-    if _key(permission) not in map(_key, load_config(root)[0].guard.allow):
+    if id_of(permission) not in map(id_of, load_config(root)[0].guard.allow):
         _edit_config(root, change)
-    with state.transaction() as db:
-        db.execute("INSERT INTO confirmed VALUES (?)", (_key(permission),))
 
 
 def remove(root: Path, state: State, index: int, permission: Permission) -> None:
     _edit_config(root, lambda document, guard, allow: document.remove((guard, allow, index)))
     with state.transaction() as db:
-        db.execute("DELETE FROM confirmed WHERE weakening = ?", (_key(permission),))
+        db.execute("DELETE FROM confirmed WHERE weakening = ?", (id_of(permission),))
 
 
-def _fits(permission: Permission, objection: Objection) -> bool:
+def includes(wide: Permission, narrow: Permission) -> bool:
+    """Whether the one lets through all that the other does. A pattern stands for its matches."""
+    is_named = narrow.command or narrow.rule
+    return not is_named or _lets(wide, " ".join(narrow.command.split()) or "*", narrow.rule or "*")
+
+
+def id_of(permission: Permission) -> str:
+    """That of the weakening which adding it is, so that a person confirms it only once."""
+    return weakening_id("exception", permission.command.split(), permission.rule)
+
+
+def described(permission: Permission) -> str:
+    what = quoted(permission.command) if permission.command else "anything"
+    return f"{what} against the rule {quoted(permission.rule)}" if permission.rule else what
+
+
+def _lets(permission: Permission, subject: str, rule: str) -> bool:
     """Only `*` is special, since commands are full of brackets."""
     pattern = (permission.command or "*").replace("[", "[[]").replace("?", "[?]")
     is_named = bool(permission.command or permission.rule)
-    is_rule = fnmatchcase(objection.rule.id, permission.rule or "*")
-    return is_named and is_rule and fnmatchcase(objection.subject, " ".join(pattern.split()))
-
-
-def _key(permission: Permission) -> str:
-    return f"permission {call_id(permission.command, permission.rule)}"
+    is_rule = fnmatchcase(rule, permission.rule or "*")
+    return is_named and is_rule and fnmatchcase(subject, " ".join(pattern.split()))
 
 
 def _edit_config(root: Path, change: Callable[[JsonText, str, str], None]) -> None:

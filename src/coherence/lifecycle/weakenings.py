@@ -4,6 +4,7 @@ import os
 import shlex
 import time
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
@@ -15,12 +16,20 @@ from coherence.model.weakenings import Weakening
 from coherence.shell.model import Command
 from coherence.shell.naming import brings_from_git
 from coherence.shell.script import parse
+from coherence.spec.values import SPEC_SUFFIX
 from coherence.weakening.records import JOURNAL
 from coherence.weakening.watch import Call, Watch
 from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
 
 _SHOWN = 10
 _NOT_YOURS = "  This does not hold your turn. If it is not your doing, tell the user of it."
+# The files that a command of ours writes without naming them.
+_WRITTEN_BY = {
+    **dict.fromkeys(("baseline", "retract", "lexicon baseline"), (f"{JOURNAL}/*",)),
+    **dict.fromkeys(("track", "untrack"), (CONFIG_NAME,)),
+    "lexicon apply": ("*.json",),
+    "scaffold control": (f"{JOURNAL}/*", f"*{SPEC_SUFFIX}"),
+}
 
 
 def orient(event: Event, context: Context) -> Iterator[Finding]:
@@ -92,24 +101,20 @@ def call_of(event: Event, root: Path) -> Call:
         line = action.command
         script = cache(lambda: parse(line, os.path.realpath(event.cwd)))
         brings = ("git" in line or "gh" in line) and any(map(brings_from_git, script().commands))
-        freezes = "baseline" in line and not brings and any(map(_freezes, script().commands))
-        tracks = "track" in line and not brings and any(map(_tracks, script().commands))
 
         def names(path: str) -> bool:
-            is_frozen = freezes and path.startswith(f"{JOURNAL}/")
-            is_set = tracks and path == CONFIG_NAME
-            return is_frozen or is_set or script().names(os.path.normpath(root / path))
+            written = () if brings else (_WRITTEN_BY.get(_verb(c), ()) for c in script().commands)
+            is_ours = any(fnmatchcase(path, pattern) for each in written for pattern in each)
+            return is_ours or script().names(os.path.normpath(root / path))
 
         return Call(names, brings, RECORDS_FOLDER in line + event.cwd)
     return Call(lambda path: False, False, False)
 
 
-def _freezes(command: Command) -> bool:
-    return command.program == "coherence" and command.argv[1:2] == ("baseline",)
-
-
-def _tracks(command: Command) -> bool:
-    return command.program == "coherence" and command.argv[1:2] in (("track",), ("untrack",))
+def _verb(command: Command) -> str:
+    """Of one of our own commands, such as `baseline` or `lexicon apply`."""
+    words = command.argv[1:3] if command.program == "coherence" else ()
+    return " ".join(words if words[:1] in (("lexicon",), ("scaffold",)) else words[:1])
 
 
 def _next(weakenings: Sequence[Weakening]) -> str:

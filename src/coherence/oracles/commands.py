@@ -1,15 +1,16 @@
 """The command line for a batch of titles. A title is always an argument, never shell text."""
 
-import os
 import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from coherence.code.python.environment import program_folders
 from coherence.model.problems import UnavailableError
 from coherence.model.quoting import quoted
 from coherence.oracles.setups import Setup
 from coherence.oracles.titles import function_of
+from coherence.workspace.registry import top_of
 from coherence.workspace.root import ancestors
 
 _SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|]")
@@ -60,13 +61,12 @@ def find_program(setup: Setup, homes: Sequence[Path], environment: str | None) -
         return "node"
     if setup.runner != "pytest":
         places = [folder / "node_modules/.bin" / setup.runner for folder in folders]
-    elif environment:
-        places = [home / environment / "bin/python" for home in homes]
     else:
-        own = [folder / name for folder in folders for name in (".venv", "venv", "env")]
-        active = [Path(v) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if (v := os.getenv(name))]
-        places = [folder / "bin/python" for folder in (*own, *active)]
-        places += [Path(path) for name in ("python", "python3") if (path := shutil.which(name))]
+        # A registry's `pythonEnvironment` starts at the top of the repository.
+        within = [*homes, *map(top_of, homes)] if environment else folders
+        places = [folder / "python" for folder in program_folders(within, environment)]
+        on_path = () if environment else map(shutil.which, ("python", "python3"))
+        places += map(Path, filter(None, on_path))
     if found := next((place for place in places if place.exists()), None):
         return str(found)
     raise UnavailableError(

@@ -80,7 +80,10 @@ class Tests:
             done = self._execute(setup, self._command(setup, titles, files, out, exact))
             cases = read_report(out.read_text(errors="replace") if out.exists() else done.output)
         if cases is None:
-            raise UnavailableError(f"The test runner wrote no report: {cause(done.output)}")
+            raise UnavailableError(
+                f"The test runner wrote no report: {cause(done.output)}. Mend that, or set "
+                "`test` or `testJson` in the config to the command that runs your tests."
+            )
         return [self._placed(case, setup) for case in cases]
 
     def _by_exit(self, setup: Setup, where: Whereabouts) -> Outcome:

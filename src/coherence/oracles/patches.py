@@ -69,9 +69,14 @@ def staged_breaks(root: Path, may_be_broken: Callable[[str], bool]) -> Iterator[
         return
     top, seen = Path(worktree_top(str(root)) or root), set()
 
-    def listed(*command: str) -> list[str]:
-        paths = split_paths(git(top, *command, "-z"))
-        return [path for path in paths if may_be_broken(os.path.relpath(top / path, root))]
+    listed = split_paths(git(top, "status", "--porcelain", "-z", "--no-renames", "-uall"))
+    states = {
+        line[3:]: line[:2]
+        for line in listed
+        if may_be_broken(os.path.relpath(top / line[3:], root))
+    }
+    tracked = [path for path, state in states.items() if state != "??"]
+    unstaged = [path for path in tracked if states[path][1] != " "]
 
     def diff(*arguments: str) -> bytes:
         try:
@@ -79,12 +84,10 @@ def staged_breaks(root: Path, may_be_broken: Callable[[str], bool]) -> Iterator[
         except UnavailableError:
             return b""
 
-    new = [p for p in listed("ls-files", "--others", "--exclude-standard") if (top / p).is_file()]
+    new = [path for path, state in states.items() if state == "??" and (top / path).is_file()]
     added = [diff("--no-index", "--", os.devnull, path) for path in new[:50]]
-    for base in ((), ("HEAD",)):
-        changed = [
-            diff(*base, "--", p) for p in listed("diff", "--no-renames", *base, "--name-only")[:50]
-        ]
+    for base, paths in (((), unstaged), (("HEAD",), tracked)):
+        changed = [diff(*base, "--", path) for path in paths[:50]]
         alone = [*changed, *added][:_MOST_TRIED_ALONE]
         for patch in (*alone, b"".join(changed), b"".join((*changed, *added))):
             if patch and patch not in seen:

@@ -14,6 +14,7 @@ from coherence.enforcement.project import Project
 from coherence.enforcement.report import Report, Result
 from coherence.journal.runs import Instrument
 from coherence.model.problems import UnavailableError
+from coherence.model.quoting import quoted
 from coherence.review.comparison import Comparison
 from coherence.review.model import NOT_RUN, Item, Review, Section
 from coherence.review.past import check_copy, copy_at, differences
@@ -22,7 +23,7 @@ from coherence.spec.model import Invariant
 from coherence.weakening.rules import rules_at
 from coherence.workspace.base import Base, NoHistoryError, resolve_base
 from coherence.workspace.git import git, is_repository
-from coherence.workspace.registry import top_of
+from coherence.workspace.registry import address_from_top, top_of
 from coherence.workspace.roots import adopted_folders, daemon_and_folder, registry_problems
 
 Check = Callable[[Path], Report]
@@ -91,4 +92,10 @@ def _past(
 
 
 def _within(folder: str, item: Item) -> Item:
-    return replace(item, file=posixpath.normpath(f"{folder}/{item.file}")) if item.file else item
+    if not (item.file or item.invariant) and folder != ".":
+        return replace(item, notes=(*item.notes, f"In {quoted(folder)}"))
+    return replace(
+        item,
+        file=item.file and posixpath.normpath(f"{folder}/{item.file}"),
+        invariant=item.invariant and address_from_top(folder, item.invariant),
+    )

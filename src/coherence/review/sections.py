@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from coherence.enforcement.baseline import BYPASSES
+from coherence.enforcement.baseline import BYPASSES, Freeze
 from coherence.enforcement.report import Line, Result
 from coherence.journal.baselines import baseline_topic
 from coherence.journal.records import Decision, Retraction, subject
+from coherence.journal.runs import Entry
 from coherence.model.quoting import counted, frozen_count, one_line, quoted
 from coherence.review.comparison import Comparison
 from coherence.review.model import NOT_RUN, Item
+from coherence.spec.model import Invariant, title_of
 from coherence.structure.gaps import GAPS
 from coherence.structure.model import Site
 
@@ -20,7 +22,7 @@ def not_run(comparison: Comparison) -> Iterator[Item]:
         yield Item(message=message, fails=True, file=problem.file, line=problem.line)
     for result, *_, obstacle in comparison.bypasses:
         if obstacle:
-            message = f"{quoted(result.entry.name)} is not checked: {one_line(obstacle, 600)}"
+            message = f"{_title(result.entry)} is not checked: {one_line(obstacle, 600)}"
             yield Item(
                 message=message,
                 fails=True,
@@ -36,9 +38,9 @@ def new_bypasses(comparison: Comparison) -> Iterator[Item]:
         why = [f"Why: {quoted(result.because, 600)}"] if result.because else []
         fix = f"Fix: {result.remedy}, or escalate to a person."
         for line in found.new:
-            yield _site(result, line, "bypasses", True, *why, fix)
+            yield _site(result, line, _fault(result), True, *why, fix)
         for line in found.admitted:
-            yield _site(result, line, "bypasses", False, *why, "This branch also freezes it.")
+            yield _site(result, line, _fault(result), False, *why, "This branch also freezes it.")
 
 
 def rules_weakened(comparison: Comparison) -> Iterator[Item]:
@@ -62,7 +64,7 @@ def fixed_bypasses(comparison: Comparison) -> Iterator[Item]:
         left = frozen_count(found.result.frozen)
         for line in found.fixed:
             notes = [f"The rule still has {left}."] if left and line is found.fixed[-1] else []
-            yield _site(found.result, line, "no longer bypasses", False, *notes)
+            yield _site(found.result, line, f"no longer {_fault(found.result)}", False, *notes)
 
 
 def rules_added(comparison: Comparison) -> Iterator[Item]:
@@ -78,7 +80,7 @@ def rules_added(comparison: Comparison) -> Iterator[Item]:
                 count = counted(len(result.bypasses), "bypass", "bypasses")
                 notes.append(f"It is broken by {count}, which {quoted('coherence run')} lists.")
             yield Item(
-                message=f"{quoted(rule.name)}: {quoted(rule.sentence, 600)}",
+                message=f"{_title(rule)}: {quoted(rule.sentence, 600)}",
                 fails=False,
                 file=rule.file,
                 line=rule.line,
@@ -116,7 +118,7 @@ def decisions(comparison: Comparison) -> Iterator[Item]:
             message = f"{who} retracted {quoted(subject(record), 600)}"
         elif isinstance(record, Decision) and (freeze := BYPASSES.read([record]).get(record.id)):
             uses = counted(freeze.counts.total(), "use")
-            message = f"{who} set the baseline of {quoted(freeze.name)} to {uses}"
+            message = f"{who} set the baseline of {_title(freeze)} to {uses}"
             notes = [f"Because: {quoted(record.because, 600)}"]
         elif isinstance(record, Decision) and (held := GAPS.read([record]).get(record.id)):
             message = f"{who} accepted {counted(len(held.gaps), 'entrance')} with no traced control"
@@ -132,10 +134,19 @@ def decisions(comparison: Comparison) -> Iterator[Item]:
         yield Item(message=message, fails=False, id=one_line(record.id), notes=tuple(notes))
 
 
-def _site(result: Result, line: Line, verb: str, fails: bool, *notes: str) -> Item:
-    what = f"the chokepoint of {quoted(result.protects)} (invariant {quoted(result.entry.name)})"
+def _title(rule: Invariant | Entry | Freeze) -> str:
+    return quoted(title_of(rule.component, rule.name))
+
+
+def _fault(result: Result) -> str:
+    if result.phrases:
+        return f"breaks the rule that {result.phrases.rule}"
+    return f"bypasses the chokepoint of {quoted(result.protects)}"
+
+
+def _site(result: Result, line: Line, what: str, fails: bool, *notes: str) -> Item:
     return Item(
-        message=f"{quoted(line.symbol)} {verb} {what}",
+        message=f"{quoted(line.symbol)} {what} (invariant {_title(result.entry)})",
         fails=fails,
         file=line.file,
         line=line.line,

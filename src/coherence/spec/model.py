@@ -105,6 +105,10 @@ class Invariant(Struct, frozen=True, kw_only=True):
         return f"{self.component}/{self.name}"
 
     @property
+    def title(self) -> str:
+        return title_of(self.component, self.name)
+
+    @property
     def forms(self) -> tuple[str, ...]:
         declared = {
             "chokepoint": self.chokepoint,
@@ -124,6 +128,12 @@ class Invariant(Struct, frozen=True, kw_only=True):
         doors = ", ".join(door.text for door in self.chokepoint.doors) if self.chokepoint else ""
         marks = {"chokepoint": doors, "via": self.via}
         return tuple(f"{key} {value}" for key, value in marks.items() if value)
+
+
+def title_of(component: str, name: str) -> str:
+    """For a message. Every component's boundaries have the same names."""
+    is_boundary = name.startswith(("declared dependencies", "declared facade"))
+    return f"{name} of {component}" if is_boundary and component != "." else name
 
 
 class Component(Struct, frozen=True):

@@ -47,6 +47,11 @@ def is_unrefuted(entry: Entry) -> bool:
     return entry.form == ORACLE and entry.verdict is Verdict.PASS and entry.refutation == "missing"
 
 
+def is_green(entry: Entry) -> bool:
+    """A test that changed after it was refuted may have been gutted, so its pass is in doubt."""
+    return entry.verdict is Verdict.PASS and not entry.lapse
+
+
 def refutation_note(entry: Entry | None) -> str:
     """What an oracle's refutation needs. Empty if nothing."""
     if entry is None or entry.form != ORACLE or entry.refutation != "missing":

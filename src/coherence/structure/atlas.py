@@ -10,6 +10,7 @@ from coherence.code.codebase import Codebase, is_code
 from coherence.code.languages import language_of
 from coherence.code.module_graph import ModuleGraph
 from coherence.code.symbols import Symbols
+from coherence.enforcement.classify import is_test_path
 from coherence.model.quoting import counted, one_line, quoted
 from coherence.spec.load import load_specs
 from coherence.spec.model import Invariant, Specs
@@ -19,7 +20,7 @@ from coherence.structure.detect.detector import Detector
 from coherence.structure.detect.model import Detection
 from coherence.structure.detections import remembered
 from coherence.structure.drawing import draw
-from coherence.structure.folders import Components, Folders, is_test_code
+from coherence.structure.folders import Components, Folders
 from coherence.structure.interfaces import sites_between
 from coherence.structure.model import Map, Progress, Site, View
 from coherence.structure.openings import Opening, openings
@@ -196,7 +197,7 @@ class Atlas:
         self._files = (self._files - code) | {
             path
             for path in code & self._present
-            if language_of(path) and _is_text(path) and not is_test_code(path, test_folders)
+            if language_of(path) and _is_text(path) and not is_test_path(path, test_folders)
         }
         paths = sorted(reread & self._files)
         for done, path in enumerate(paths):

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 from coherence.code.languages import language_of
-from coherence.enforcement.classify import is_test_path
 from coherence.structure.model import View
 
 ROOT = "."
@@ -18,11 +17,6 @@ def above(path: str) -> Iterator[str]:
     while path != ROOT:
         path = path.rpartition("/")[0] or ROOT
         yield path
-
-
-def is_test_code(path: str, test_folders: frozenset[str]) -> bool:
-    is_named_so = path.rpartition("/")[2] in ("conftest.py", "tests.py")
-    return is_named_so or is_test_path(path, test_folders)
 
 
 class Folders:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coherence.enforcement.project import Project
-from coherence.journal.records import PERSON, Approval
+from coherence.journal.records import PERSON, Approval, Retraction
 from coherence.journal.writer import Writer
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import one_line, quoted
@@ -52,3 +52,10 @@ def approve(pending: Pending, because: str | None = None) -> Approval:
         return writer.write(
             Approval, weakening=weakening.id, **{k: v for k, v in fields.items() if v is not None}
         )
+
+
+def withdraw(writer: Writer, id: str, because: str) -> None:
+    """So that the same weakening, made again, needs a person again."""
+    for record in writer.index.standing(Approval):
+        if record.weakening == id:
+            writer.write(Retraction, of=record.id, because=because)

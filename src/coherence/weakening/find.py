@@ -9,11 +9,13 @@ from coherence.enforcement.project import Project
 from coherence.journal.index import Index
 from coherence.journal.records import PERSON, Approval
 from coherence.model.weakenings import Weakening
-from coherence.weakening import hiding, records
+from coherence.weakening import hiding, lexicon, records
 from coherence.weakening.artifacts import artifact_weakenings
 from coherence.weakening.boundaries import boundary_weakenings
 from coherence.weakening.comparison import Comparison
+from coherence.weakening.entrances import entrance_weakenings
 from coherence.weakening.gaps import grown_gaps
+from coherence.weakening.guard import guard_weakenings
 from coherence.weakening.hooks import hooks_lost
 from coherence.weakening.invariants import invariant_weakenings, successors
 from coherence.weakening.rules import Rules, rules_at, rules_on_disk
@@ -39,7 +41,9 @@ def present_rules(project: Project) -> Rules:
 
 def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     """All but rewritten records, which cost a call to git."""
-    yield from grown_gaps(comparison, journal)  # It needs no invariant to exist.
+    # These two need no rule to have been declared.
+    yield from grown_gaps(comparison, journal)
+    yield from guard_weakenings(comparison)
     if not comparison.before.is_adopted:
         return
     pairs = successors(comparison)
@@ -48,6 +52,9 @@ def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     yield from boundary_weakenings(comparison)
     yield from setting_weakenings(comparison)
     yield from artifact_weakenings(comparison)
+    yield from entrance_weakenings(comparison)
+    yield from lexicon.lifted_names(comparison, journal)
+    yield from lexicon.grown_names(comparison, journal)
     yield from hooks_lost(comparison.before.hooks, comparison.after.hooks)
     yield from hiding.excused_as_tests(comparison, kept)
     yield from hiding.hidden_by_git(comparison, kept)

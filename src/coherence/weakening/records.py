@@ -77,7 +77,7 @@ def grown_baselines(
                 id=weakening_id("baseline", rule, sorted(grown.items())),
                 kind="baseline",
                 file=files[-1],
-                sentence=f"The baseline of {quoted(old.name)} has grown by {sites}.",
+                sentence=f"The baseline of {quoted(old.title)} has grown by {sites}.",
                 subject=old.address,
                 causes=tuple(files),
             )

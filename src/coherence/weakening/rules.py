@@ -11,8 +11,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from coherence.hosts.registry import HOSTS
+from coherence.lexicon.load import lexicon_path, load_lexicon
+from coherence.lexicon.model import Ban
 from coherence.spec.load import load_specs
-from coherence.spec.model import Boundary, Invariant, Specs
+from coherence.spec.model import Boundary, Entrance, Invariant, Specs, TrustLevel
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.weakening.hooks import Hooks, read_hooks
 from coherence.workspace.base import at_commit
@@ -29,6 +31,9 @@ class Rules(Struct, frozen=True, kw_only=True):
     config: Config
     invariants: tuple[Invariant, ...] = ()
     boundaries: tuple[Boundary, ...] = ()
+    entrances: tuple[Entrance, ...] = ()
+    trust_levels: tuple[TrustLevel, ...] = ()
+    bans: tuple[Ban, ...] = ()
     registry: Config | None = None  # That of an adopted folder's.
     hooks: tuple[Hooks, ...] = ()
     overrides: tuple[str, ...] = ()  # File names.
@@ -38,7 +43,8 @@ class Rules(Struct, frozen=True, kw_only=True):
     @property
     def is_adopted(self) -> bool:
         """The first config of a project weakens nothing."""
-        return bool(self.invariants or self.config.projects or self.hooks)
+        declared = self.invariants or self.entrances or self.bans or self.config.guard.rules
+        return bool(declared or self.config.projects or self.hooks)
 
 
 def rules_on_disk(root: Path, config: Config, specs: Specs) -> Rules:
@@ -53,6 +59,9 @@ def rules_on_disk(root: Path, config: Config, specs: Specs) -> Rules:
         # A registry answers for the hooks, and each of its folders for its own specs.
         invariants=() if config.projects else specs.invariants,
         boundaries=specs.boundaries,
+        entrances=specs.entrances,
+        trust_levels=specs.trust_levels,
+        bans=tuple(load_lexicon(root, config).bans.values()),
         registry=registry if is_listed else None,
         hooks=() if is_listed else read_hooks(root, top),
         overrides=tuple(sorted(name for name in names if name.lower().endswith(".override.md"))),
@@ -79,6 +88,9 @@ def rules_at(root: Path, id: str) -> Rules:
             (copy / path).parent.mkdir(parents=True, exist_ok=True)
             (copy / path).write_bytes(content)
         config = load_config(copy)[0]
+        if (lexicon := lexicon_path(config)) in commit.files:
+            (copy / lexicon).parent.mkdir(parents=True, exist_ok=True)
+            (copy / lexicon).write_bytes(commit.read(lexicon) or b"")
         exclusions = Exclusions(copy, config.ignore)
         own = [] if config.projects else [path for path in specs if not exclusions.covers(path)]
         if own:  # A boundary names the files that it depends on.

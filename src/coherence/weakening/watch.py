@@ -11,6 +11,7 @@ from coherence.enforcement.classify import is_test_path
 from coherence.enforcement.project import Project
 from coherence.journal.index import Index
 from coherence.journal.records import Approval
+from coherence.lexicon.load import lexicon_path
 from coherence.model.weakenings import Weakening
 from coherence.weakening import records
 from coherence.weakening.comparison import line_sums
@@ -74,9 +75,10 @@ class Watch:
         if forced or journal.version != self._journal_version:
             self._rewritten.cache_clear()
         version, bypasses = self._memory.own_bypasses()
+        paths = [*self._paths, f"{self._root}/{lexicon_path(project.config)}"]
         seen = (
             *(self._base, self._head, self._refs.branch(), project.specs, project.config),
-            *(list(map(signature, self._paths)), journal.version, version),
+            *(list(map(signature, paths)), journal.version, version),
         )
         if self._took_in_changes() or forced or seen != self._seen:
             self._seen = None  # Until the look has succeeded.

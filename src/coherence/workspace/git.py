@@ -2,24 +2,35 @@
 
 import os
 import subprocess
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from coherence.model.problems import UnavailableError
 from coherence.workspace.root import worktree_top
 
-_COMMAND = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false")
+# `git diff` would rewrite the index even under --no-optional-locks.
+_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false")
+_COMMAND = ("git", "--no-optional-locks", *_SETTINGS)
 # Inside a git hook, these would lead git to the hook's repository from any folder.
 HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
-    env = {name: value for name, value in os.environ.items() if name not in HOOK_VARIABLES}
+def git(
+    folder: Path,
+    *arguments: str,
+    stdin: bytes = b"",
+    ok: Collection[int] = (0,),
+    env: Mapping[str, str | None] | None = None,
+) -> bytes:
+    """In `env`, None unsets a variable."""
+    # A relative entry would find a `git` in the repository itself.
+    path = os.pathsep.join(filter(os.path.isabs, os.get_exec_path())) or os.defpath
+    variables = {**os.environ, "PATH": path, **dict.fromkeys(HOOK_VARIABLES), **(env or {})}
     try:
         done = subprocess.run(
             [*_COMMAND, *arguments],
             cwd=folder,
-            env=env,
+            env={name: value for name, value in variables.items() if value is not None},
             input=stdin,
             capture_output=True,
             timeout=120,

@@ -51,3 +51,8 @@ def holder_of(top: Path, folders: Collection[str], path: str) -> str | None:
     """The adopted folder that holds an absolute path."""
     inner = os.path.relpath(os.path.realpath(path), top)
     return next((folder for folder in folders if is_within(inner, folder)), None)
+
+
+def address_from_top(folder: str, address: str) -> str:
+    """Tells apart the invariants of adopted folders, whose own addresses may be equal."""
+    return address if folder == "." else f"{folder}/{address.removeprefix('./')}"

@@ -85,15 +85,7 @@ class Files:
         self.unreadable.add(path)
 
     def _is_product(self, path: str) -> bool:
-        # Next.js takes URLs from folders, and `/api/hooks/test` is a common one.
-        is_served = "/app/" in f"/{path}" and path.rpartition("/")[2].startswith(
-            ("route.", "page.")
-        )
-        tested = f"/{path}".partition("/app/")[0] + "/" if is_served else ""
-        name = path.rpartition("/")[2]
-        return name != "conftest.py" and not is_test_path(
-            tested + name if is_served else path, self._test_folders
-        )
+        return not is_test_path(path, self._test_folders)
 
     def _forget(self, path: str) -> bool:
         """Whether anything had been read from it."""
