@@ -11,9 +11,10 @@ from coherence.workspace.root import served_from
 def main() -> None:
     """Always exits 0: to a host, other statuses mean a block or an error on the screen."""
     started = time.monotonic() - time.process_time()  # The interpreter's start counts too.
-    verb = f"hook {started} {sys.argv[1] if len(sys.argv) > 1 else 'claude'}"
+    verb = f"hook {started} {' '.join(sys.argv[1:3]) or 'claude'}"
     try:
-        answer = ask(served_from(os.getcwd()), verb, sys.stdin.buffer.read())
+        root = wire.EVERYWHERE if "--user" in sys.argv else served_from(os.getcwd())
+        answer = ask(root, verb, sys.stdin.buffer.read())
     except Exception as error:
         import json
 

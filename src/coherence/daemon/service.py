@@ -7,17 +7,19 @@ from pathlib import Path
 import msgspec
 
 from coherence.daemon import wire
+from coherence.daemon.turns import PROJECT, USER, Turn, prune
 from coherence.enforcement.callers import with_callers
 from coherence.enforcement.report import Report, Request
 from coherence.hosts.hookless import HOOKLESS
 from coherence.hosts.registry import HOSTS
 from coherence.journal.runs import Instrument
-from coherence.lifecycle.respond import respond
+from coherence.lifecycle.respond import DOCTOR_SESSION, respond, respond_to_stranger
 from coherence.lifecycle.visits import Projects
 from coherence.model.events import Event, Moment, Read, Write
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
 from coherence.weakening.survey import with_registry
+from coherence.workspace.consent import is_own, is_too_wide
 from coherence.workspace.git import common_folder
 from coherence.workspace.root import find_root, marked_root, served_from, worktree_top
 from coherence.workspace.roots import server_of
@@ -28,6 +30,7 @@ class Service:
         self.projects = Projects(Path(root), stays)
         self.context = self.projects.top
         self._expected: deque[str] = deque(maxlen=4)
+        self._may_prune = False
 
     def handle(self, verb: str, body: bytes) -> tuple[bytes, bytes]:
         name, _, arguments = verb.partition(" ")
@@ -40,7 +43,9 @@ class Service:
             return wire.DONE, msgspec.json.encode(failure)
 
     def follow_up(self) -> None:
-        """After a reply: a file that was just read, or is being written, will need a check."""
+        """After a reply. A file that was just read, or is being written, will need a check."""
+        self.projects.clerk.write()
+        self._prune()
         context = self.context
         if self._expected and context.is_in_use and context.lock.acquire(blocking=False):
             try:
@@ -55,7 +60,13 @@ class Service:
             return self.context.is_in_use and self.context.project.work_ahead()
 
     def close(self) -> None:
+        self._prune()
         self.projects.close()
+
+    def _prune(self) -> None:
+        if self._may_prune:
+            self._may_prune = False
+            prune()
 
     def _run(self, body: bytes) -> bytes:
         request = msgspec.json.decode(body, type=Request)
@@ -74,21 +85,41 @@ class Service:
         return msgspec.json.encode({"report": report})
 
     def _hook(self, arguments: str, body: bytes) -> tuple[bytes, bytes]:
-        started, _, name = arguments.partition(" ")
+        started, name, *options = arguments.split(" ")
         if not (host := HOOKLESS if name == HOOKLESS.name else HOSTS.get(name)):
             raise InputError(f"No host is named {one_line(name)}. Run `coherence hooks install`.")
         event = host.read(body)
         if event is None:
             return wire.DONE, b""
+        turn = Turn(event, body, USER if "--user" in options else PROJECT)
+        is_doctor, clerk = event.actor.session == DOCTOR_SESSION, self.projects.clerk
+        self._may_prune |= event.moment in (Moment.START, Moment.STOP)
+        if "--user" in options and str(self.context.root) == wire.EVERYWHERE:
+            # Nothing of the repository is read before it is known to be the user's own.
+            here = Path(find_root(event.cwd))
+            is_strangers = is_doctor or not is_own(here)
+            turn.attend()
+            # What a project's own hook would do with the other events is not ours to prevent.
+            if (event.action or not is_strangers) and not turn.take():
+                return wire.DONE, b""
+            if is_strangers:
+                return wire.DONE, host.write(event, respond_to_stranger(event, here, clerk))
         root = self._root_for(event)
         if root != str(self.context.root):
             return wire.ELSEWHERE, os.fsencode(root)
-        if root in ("/", os.path.expanduser("~")) and not os.path.exists(f"{root}/.git"):
-            return wire.DONE, b""  # Not a project, and far too large to scan.
+        if "--user" not in options and not is_doctor:
+            turn.attend()
+            if not turn.take():
+                return wire.DONE, b""
+        if is_too_wide(self.context.root):
+            return wire.DONE, host.write(event, respond_to_stranger(event, Path(root), clerk))
         if event.moment is Moment.BEFORE_TOOL and isinstance(event.action, Read | Write):
             files = event.action.edits if isinstance(event.action, Write) else [event.action]
             self._expected.extend(file.path for file in files)
-        return wire.DONE, host.write(event, respond(event, self.projects, float(started)))
+        # Standing in for the user's hook, a project's gives the guard that that one would.
+        is_wary = bool(event.action) and turn.has_company and not is_own(self.context.root)
+        reply = respond(event, self.projects, float(started), is_wary)
+        return wire.DONE, host.write(event, reply)
 
     def _root_for(self, event: Event) -> str:
         """The project of the written file if it is in the agent's repository, else the agent's."""

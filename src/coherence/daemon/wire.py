@@ -9,6 +9,7 @@ import os
 # The daemon sends BEAT on taking a request up and while it works, then one of the others,
 # a length, a newline and a body.
 BEAT, DONE, ELSEWHERE, OUTDATED = b".", b"=", b">", b"!"
+EVERYWHERE = "/"  # The root of the one daemon that user-level hooks ask first.
 TAKE_UP_SECONDS = 1.0
 SILENCE_SECONDS = 3.0
 PACKAGE = os.path.dirname(os.path.dirname(__file__))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from sqlite3 import Connection
 
+from msgspec.structs import replace
+
 from coherence.freshness.calls import Obstacles, Overwritten
 from coherence.freshness.lines import lines_of
 from coherence.freshness.policy import Tracking
@@ -57,7 +59,8 @@ def refusals(sight: Sight, cwd: str, found: Obstacles) -> Iterator[Finding]:
             f"{_NOT_RUN} {account.text}\n  Why: it is a strict artifact. Until you have read it "
             f"again, you can only read.\n  Next: read {account.to_read} whole, then try again."
         )
-        yield Finding(text, Force.DENY, on_said=partial(_mark_told, stale, stale.view.known))
+        told = partial(_mark_told, stale, stale.view.known)
+        yield Finding(text, Force.DENY, on_said=told, rule="freshness.strict")
     for stale in (stale for stale in found.lost if stale not in strict):
         account = narrator.account(stale, stale.view.seen)
         if not stale.tracking:
@@ -67,7 +70,8 @@ def refusals(sight: Sight, cwd: str, found: Obstacles) -> Iterator[Finding]:
             if stale.file.version == ABSENT:
                 advice = "find out why it is gone. If it should exist, repeat the call."
             text = f"{_NOT_RUN} It would undo a change.\n{account.text}\n  Next: {advice}"
-            yield _told(sight, stale, account, text, Force.DENY)
+            refusal = _told(sight, stale, account, text, Force.DENY)
+            yield replace(refusal, rule="freshness.lost-update")
     for target, actor, name in found.rivals:
         path = narrator.path(target.path)
         text = f"{path} is being replaced {who(actor, name)} at this moment."
@@ -77,6 +81,7 @@ def refusals(sight: Sight, cwd: str, found: Obstacles) -> Iterator[Finding]:
                 f"{_NOT_RUN} {text}\n  Next: read it again, then write. If that write never "
                 f"comes, yours goes through in {CLAIM_SECONDS} seconds at most.",
                 Force.DENY,
+                rule="freshness.rival-write",
             )
 
 

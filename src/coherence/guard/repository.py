@@ -1,14 +1,19 @@
 """What git knows that the guard needs. Each question is asked only when a rule puts it."""
 
 import os
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from coherence.workspace.base import commit_of
+from coherence.workspace.consent import is_own
 from coherence.workspace.git import git, split_paths
+from coherence.workspace.inert_git import OFFLINE, without_filters
+from coherence.workspace.root import worktree_top
 
 SHARED_BRANCHES = ("main", "master", "trunk", "develop", "dev", "staging", "prod", "production")
+_SUBMODULE = "160000 "
 
 
 class Entry(NamedTuple):
@@ -35,15 +40,32 @@ class Repository:
     def _status(self, *pathspecs: str, others: bool = True) -> list[Entry]:
         """Deletions are left out: undoing one loses nothing."""
         more = ("-uall", "--ignored=matching") if others else ("-uno",)
-        output = self._git("status", "--porcelain", "-z", "--no-renames", *more, "--", *pathspecs)
-        entries = (Entry(line[:2], line[3:]) for line in split_paths(output))
-        return [entry for entry in entries if entry.state not in (" D", "D ")]
+        top, asked = Path(self.top), ("status", "--porcelain", "-z", "--no-renames", *more)
+        if is_own(top):
+            return _entries(self._git(*asked, "--", *pathspecs))
+        asked = (*asked, "--ignore-submodules=dirty", "--", *pathspecs)
+        found = _entries(git(top, *asked, env=without_filters(top)))
+        listed = {entry.path for entry in found}
+        return found + [Entry(" M", p) for p in self._dirty_modules(pathspecs, others, listed)]
+
+    def _dirty_modules(
+        self, pathspecs: tuple[str, ...], others: bool, listed: set[str]
+    ) -> Iterator[str]:
+        """Asked one by one, since git would look into each with its filters on."""
+        if os.path.exists(f"{self.top}/.gitmodules"):
+            for line in split_paths(self._git("ls-files", "-sz", "--", *pathspecs)):
+                path = line.partition("\t")[2]
+                if line.startswith(_SUBMODULE) and path not in listed:
+                    top = f"{self.top}/{path}"
+                    is_there = worktree_top(top) == top
+                    changes = Repository(top).status(others=others) if is_there else ()
+                    yield from [path] * any(entry.state != "!!" for entry in changes)
 
     def _tracked(self, *pathspecs: str) -> list[str]:
         return split_paths(self._git("ls-files", "-z", "--", *pathspecs))
 
     def has_commit(self, ref: str) -> bool:
-        return bool(commit_of(Path(self.top), ref))
+        return bool(commit_of(Path(self.top), ref, OFFLINE))
 
     def branch(self) -> str:
         return self._git("branch", "--show-current").decode(errors="replace").strip()
@@ -60,13 +82,18 @@ class Repository:
         others = []
         for kind, folder in (("branches", "refs/heads/"), ("remotes", "refs/remotes/")):
             others += [f"--exclude={name.removeprefix(folder)}", f"--{kind}"]
-        ids = [commit_of(Path(self.top), each) for each in (ref, kept)]
+        ids = [commit_of(Path(self.top), each, OFFLINE) for each in (ref, kept)]
         is_self = ref != "HEAD" and kept == "HEAD" and name == f"refs/heads/{self.branch()}"
         stays = [ids[1]] if ids[1] and not is_self else []
         return int(self._git("rev-list", "--count", ids[0], "--not", *stays, *others, "--tags"))
 
     def _git(self, *arguments: str) -> bytes:
-        return git(Path(self.top), *arguments)
+        return git(Path(self.top), *arguments, env=OFFLINE)
+
+
+def _entries(output: bytes) -> list[Entry]:
+    entries = (Entry(line[:2], line[3:]) for line in split_paths(output))
+    return [entry for entry in entries if entry.state not in (" D", "D ")]
 
 
 def literal(path: str) -> str:

@@ -22,7 +22,7 @@ RULES = (SECRET,)
 
 
 def secrets_in_edit(edit: FileEdit, situation: Situation) -> Iterator[Objection]:
-    before = _text_of(edit.moved_from or edit.path)
+    before = text_of(edit.moved_from or edit.path)
     yield from _added(edit.propose(before) or "", edit.path, situation)
 
 
@@ -37,7 +37,7 @@ def secrets_in_command(command: Command, situation: Situation) -> Iterator[Objec
 def _added(text: str, path: str, situation: Situation) -> Iterator[Objection]:
     if not (found := find_secrets(text)):
         return
-    path, before = os.path.realpath(path), _text_of(path)
+    path, before = os.path.realpath(path), text_of(path)
     new = [secret for secret in found if text[secret.start : secret.end] not in before]
     if new and _would_be_tracked(path, situation):
         name = os.path.relpath(path, situation.top)
@@ -53,5 +53,5 @@ def _would_be_tracked(path: str, situation: Situation) -> bool:
     return not is_ignored or bool(repository.tracked(literal(name)))
 
 
-def _text_of(path: str) -> str:
+def text_of(path: str) -> str:
     return Path(path).read_bytes().decode(errors="replace") if os.path.isfile(path) else ""

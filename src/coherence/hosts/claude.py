@@ -127,6 +127,8 @@ CLAUDE = Host(
     },
     settings=".claude/settings.json",
     local_settings=".claude/settings.local.json",
+    user_settings=".claude/settings.json",
+    user_folder_variable="CLAUDE_CONFIG_DIR",
     settings_reach_subfolders=False,
     start_folder="${CLAUDE_PROJECT_DIR:-$PWD}",
     loads_briefing=by_claude,

@@ -19,6 +19,8 @@ class Host(Struct, frozen=True, kw_only=True):
     tools: Mapping[str, wire.ToolReader]
     settings: str  # The file that a team commits, relative to the top of the worktree.
     local_settings: str | None = None  # The file for one person, where the host has one.
+    user_settings: str | None = None  # The file for every project, relative to the home folder.
+    user_folder_variable: str = ""  # Moves the folder that holds it.
     settings_reach_subfolders: bool = True  # Whether `settings` loads when started below the top.
     start_folder: str = "$PWD"  # A shell word for the folder that the host was started in.
     uses_login_shell: bool = False  # Whether hooks run in the user's shell, which may be fish.

@@ -8,6 +8,7 @@ from coherence.hosts import exclude
 from coherence.hosts.host import Host
 from coherence.hosts.launcher import hook_command
 from coherence.hosts.settings import SettingsFile
+from coherence.hosts.user_level import own_command, user_settings
 from coherence.hosts.wiring import layers, local_layer
 from coherence.model.problems import InputError
 from coherence.workspace.atomic import replace_file
@@ -16,6 +17,11 @@ from coherence.workspace.folders import state_folder
 
 def install(host: Host, top: Path, local: bool, custom: str | None) -> dict[str, bool]:
     """Each file that holds the hooks, and whether it changed."""
+    if top == Path.home().resolve():
+        raise InputError(
+            "In your home folder these hooks would apply to every project, and run each one's own "
+            "programs. Add --user, or run this in a project."
+        )
     command = hook_command(host, custom)
     files = _targets(host, top, local)
     if local:
@@ -41,6 +47,23 @@ def uninstall(host: Host, top: Path, local: bool) -> list[str]:
         if not file.path.exists():
             exclude.reveal(file.folder, file.name)
     return [file.name for file in files]
+
+
+def install_for_user(host: Host) -> dict[str, bool]:
+    file = user_settings(host)
+    if not file.entries():
+        _EmptyPlaces(Path.home()).remember(file)
+    file.install(host.events, own_command(host))
+    return {file.name: file.save()}
+
+
+def uninstall_for_user(host: Host) -> list[str]:
+    file = user_settings(host)
+    if not file.entries():
+        return []
+    file.uninstall(_EmptyPlaces(Path.home()).recall(file))
+    file.save()
+    return [file.name]
 
 
 def _targets(host: Host, top: Path, local: bool) -> list[SettingsFile]:

@@ -5,12 +5,14 @@ Codex revokes its trust when a command changes, so a release must not alter this
 
 import re
 import shlex
+from contextlib import suppress
 
 from coherence.hosts.host import Host
 from coherence.model.problems import InputError
 
 _MARK = " # coherence-kit"
 _CUSTOM_MARK = _MARK + " --command"
+_USER_MARK = _MARK + " --user"
 
 # Builtins only: this runs around every tool call. It calls `t FOLDER` for each place in turn.
 _SEARCH = (
@@ -53,6 +55,29 @@ def hook_command(host: Host, custom: str | None = None) -> str:
     python = f'exec "$1/python" -Ic "from coherence.client import main;main()" {host.name}'
     script = _search(host, script=f'exec "$h" {host.name}', python=python) + _NOT_FOUND
     return (f"exec /bin/sh -c {shlex.quote(script)}" if host.uses_login_shell else script) + _MARK
+
+
+def user_command(host: Host, python: str, script: str) -> str:
+    """It names one installation. A search would find the programs of a stranger's repository."""
+    text = (
+        f"p={shlex.quote(python)} h={shlex.quote(script)} ;"
+        '[ -x "$h" ]&&[ -x "$p" ]&&'
+        f'exec "$p" -EPc "from coherence.client import main;main()" {host.name} --user;{_NOT_FOUND}'
+    )
+    return (f"exec /bin/sh -c {shlex.quote(text)}" if host.uses_login_shell else text) + _USER_MARK
+
+
+def installation_in(command: str) -> tuple[str, str]:
+    """What `user_command` was given. Empty for a command that it did not write."""
+    with suppress(ValueError, IndexError):
+        words = shlex.split(command)
+        python, script = (shlex.split(words[3]) if words[0] == "exec" else words)[:2]
+        return python.removeprefix("p="), script.removeprefix("h=")
+    return "", ""
+
+
+def is_users(command: str) -> bool:
+    return command.endswith(_USER_MARK)
 
 
 def locating_command(host: Host) -> str:

@@ -54,7 +54,7 @@ def read_wiring(host: Host, top: Path, expected: str | None = None) -> Wiring:
         files=wired,
         events=tuple(event for event in host.events if any(e.event == event for e in entries)),
         command=command,
-        drift=tuple(line for file in files for line in _drift(host, file, expected)),
+        drift=tuple(line for file in files for line in drift_of(host, file, expected)),
         subfolders=bool(wired) and (host.settings_reach_subfolders or host.local_settings in wired),
     )
 
@@ -69,8 +69,8 @@ def install_hint(host: Host, wiring: Wiring) -> str:
     return f"`{one_line(shlex.join(words), limit=1000)}`"
 
 
-def _drift(host: Host, file: SettingsFile, command: str) -> Iterator[str]:
-    if file.entries(is_posthogs):
+def drift_of(host: Host, file: SettingsFile, command: str) -> Iterator[str]:
+    if any(file.replaces(entry.command) for entry in file.entries(is_posthogs)):
         yield f"{file.name} still holds PostHog Coherence's hooks."
     entries = file.entries()
     if not entries:

@@ -121,7 +121,8 @@ def _refuse(write: Write, context: Context, results: dict[str, Result]) -> Itera
         known = (*results[rule].bypasses, *results[rule].frozen)
         kept = pair([line for line in known if line.file in touched], places)
         if added := [place for index, place in enumerate(places) if index not in kept]:
-            yield Finding(wording.proposed(results[rule], added), Force.DENY)
+            text = wording.proposed(results[rule], added)
+            yield Finding(text, Force.DENY, rule=f"chokepoints.{results[rule].address}")
 
 
 def _record_changes(event: Event, context: Context, results: Collection[Result]) -> None:

@@ -12,7 +12,9 @@ from coherence.guard.judge import judge
 from coherence.guard.model import Objection
 from coherence.guard.situation import Acquaintance, Situation
 from coherence.guard.written import secrets_in_edit
+from coherence.lifecycle.audit import Waiver
 from coherence.lifecycle.context import Context
+from coherence.lifecycle.host_policy import denying_entry
 from coherence.lifecycle.installation import command_name
 from coherence.model.events import Event, Read, Shell, Write
 from coherence.model.findings import Reply
@@ -23,8 +25,10 @@ from coherence.workspace.state import read_state
 _STATE_FAILURES = (OSError, sqlite3.Error, CoherenceError)
 
 
-def objections(event: Event, context: Context) -> Iterator[Objection]:
-    """Those that no exception of the project's covers."""
+def objections(
+    event: Event, context: Context, waivers: list[Waiver] | None = None
+) -> Iterator[Objection]:
+    """Those that no exception of the project's covers. The others are added to `waivers`."""
     root, config, action = context.root, context.config, event.action
     acquaintance = partial(
         _acquaintance, root, cache(lambda: _first_acts(root, event.actor.session))
@@ -36,15 +40,23 @@ def objections(event: Event, context: Context) -> Iterator[Objection]:
         found = (each for edit in action.edits for each in secrets_in_edit(edit, situation))
     elif isinstance(action, Read) and is_secret_file(action.path, situation):
         found = iter([Objection(SHOW, action.path.removeprefix(f"{root}/"), action.path)])
-    return (each for each in found if not permissions.covering(root, config, each))
+    for each in found:
+        if not permissions.covering(root, config, each):
+            yield each
+        elif waivers is not None:
+            waivers.append(Waiver(each.rule.id, "exception"))
 
 
-def refusal(event: Event, context: Context, objection: Objection) -> Reply | None:
-    """None if a person has let this call through. A failing disk changes nothing else."""
+def refusal(event: Event, context: Context, objection: Objection) -> Reply | Waiver:
+    """A waiver if a person has let this call through. A failing disk changes nothing else."""
+    if entry := denying_entry(event, context):
+        # Refused here too, since a host can be started without its settings. No pass would help.
+        text = f"Coherence: This call was not run. The settings deny {quoted(entry)}."
+        return Reply(deny=text, rule=objection.rule.id)
     id, shown = _identify(event, context, objection)
     with suppress(*_STATE_FAILURES):
         if permissions.use_pass(context.state, id):
-            return None
+            return Waiver(objection.rule.id, f"pass {id}")
         permissions.note_denial(context.state, id, shown)
     let_through = f"{command_name()} permission allow --once {id}"
     lines = [
@@ -53,7 +65,7 @@ def refusal(event: Event, context: Context, objection: Objection) -> Reply | Non
         QUOTING,
     ]
     notice = f"Coherence refused {quoted(objection.subject, 120)}. To allow it once: {let_through}"
-    return Reply(deny="\n".join(lines), notice=notice)
+    return Reply(deny="\n".join(lines), notice=notice, rule=objection.rule.id)
 
 
 def described(objection: Objection) -> str:

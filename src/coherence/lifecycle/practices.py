@@ -95,7 +95,8 @@ def _deliver(practice: Practice, occasion: Occasion, context: Context) -> Iterat
     whole, actor = _whole(practice, occasion), occasion.actor.id
     if not _has_heard(context, actor, whole.once[0]):
         if practice.hold:
-            yield Finding(wording.held(practice, occasion), Force.DENY, whole.once)
+            text = wording.held(practice, occasion)
+            yield Finding(text, Force.DENY, whole.once, rule=f"practices.{practice.name}")
         yield whole
     elif not practice.is_shipped:
         own = context.journal.latest(Enactment, _MOST_RECORDS, actor)

@@ -19,8 +19,9 @@ def compose(event: Event, findings: list[Finding], state: State) -> Reply:
         return Reply()
     with state.transaction() as db:
         for force in (Force.DENY, Force.HOLD, Force.NOTE):
-            if text := _fit(db, event.actor.id, [f for f in findings if f.force is force]):
-                return _reply(db, event, force, text)
+            text, rule = _fit(db, event.actor.id, [f for f in findings if f.force is force])
+            if text:
+                return _reply(db, event, force, text, rule)
     return Reply()
 
 
@@ -31,8 +32,8 @@ def forget_context(state: State, actor: str) -> None:
         )
 
 
-def _fit(db: sqlite3.Connection, actor: str, findings: Sequence[Finding]) -> str:
-    """What does not fit is not marked as said, so it may come later."""
+def _fit(db: sqlite3.Connection, actor: str, findings: Sequence[Finding]) -> tuple[str, str]:
+    """The text, and its first finding's rule. What does not fit may come later."""
     texts: dict[int, str] = {}
     room, left_out = BUDGET, 0
     for place, finding in sorted(enumerate(findings), key=lambda pair: not pair[1].essential):
@@ -61,7 +62,7 @@ def _fit(db: sqlite3.Connection, actor: str, findings: Sequence[Finding]) -> str
     if left_out:
         more = counted(left_out, "more item")
         lines.append(f"Left out for length: {more}. See `coherence status` and `coherence run`.")
-    return "\n".join(lines)
+    return "\n".join(lines), findings[min(texts)].rule if texts else ""
 
 
 def size(text: str) -> int:
@@ -76,14 +77,14 @@ def _cut(text: str) -> str:
     return f"{kept}\n(The rest was left out for length.)"
 
 
-def _reply(db: sqlite3.Connection, event: Event, force: Force, text: str) -> Reply:
+def _reply(db: sqlite3.Connection, event: Event, force: Force, text: str, rule: str) -> Reply:
     if force is Force.NOTE and event.moment in STOPS:
         # Context at a stop would force another turn, so the agent hears it when next prompted.
         db.execute("INSERT INTO carried VALUES (?, ?, ?)", (event.actor.session, text, time.time()))
         return Reply(notice=_signed(text))
     text = f"{_signed(text)}\n{QUOTING}" if "«" in text else _signed(text)
     if force is Force.DENY:
-        return Reply(deny=text)
+        return Reply(deny=text, rule=rule)
     return Reply(hold=text) if force is Force.HOLD else Reply(context=text)
 
 

@@ -38,6 +38,7 @@ def refuse(event: Event, context: Context) -> Iterator[Finding]:
                 f"  Next: ask the user to run `coherence {' '.join(act.words)}` at a terminal, or "
                 'record the question: coherence escalate "<what>" --because "<why>"',
                 Force.DENY,
+                rule=f"reserved.{'-'.join(act.words)}",
             )
             return
 

@@ -1,14 +1,19 @@
 """Hears each feature that has a row for an event, and gives the one reply."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from coherence.lifecycle import guard
+from coherence.lifecycle import guard, strangers
+from coherence.lifecycle.audit import Clerk, Waiver
 from coherence.lifecycle.context import Context
+from coherence.lifecycle.host_policy import denying_entry
+from coherence.lifecycle.installation import own_version
 from coherence.lifecycle.moments import ANYWHERE, TABLE, Row
 from coherence.lifecycle.overrides import with_project_text
 from coherence.lifecycle.pause import is_paused, paused_until
@@ -23,12 +28,48 @@ from coherence.model.quoting import one_line
 DOCTOR_SESSION = "coherence-doctor"
 
 
-def respond(event: Event, projects: Projects, started: float) -> Reply:
-    """`started` is when the hook's process did, on the monotonic clock."""
-    top, is_doctor = projects.top, event.actor.session == DOCTOR_SESSION
+def respond(event: Event, projects: Projects, started: float, is_wary: bool = False) -> Reply:
+    """`started` is when the hook's process did, on the monotonic clock.
+
+    With `is_wary`, the project's config can loosen neither the guard nor the audit.
+    """
+    top = projects.top
+    guarded = strangers.Stranger(top.root, outer=top) if is_wary else top
+    return _decide(event, guarded, projects.clerk, partial(_features, event, projects, started))
+
+
+def respond_to_stranger(event: Event, root: Path, clerk: Clerk) -> Reply:
+    if event.actor.session == DOCTOR_SESSION:
+        return Reply(context=f"Coherence {own_version()} guards this folder.")
+    context = strangers.stranger_at(root)
+
+    def rest(findings: list[Finding]) -> Reply:
+        findings += _visit(Visit(context, event, rows=strangers.ROWS))
+        if not findings or is_paused(root):
+            return Reply()
+        return compose(event, findings, context.state)
+
+    return _decide(event, context, clerk, rest)
+
+
+def _decide(
+    event: Event, context: Context, clerk: Clerk, rest: Callable[[list[Finding]], Reply]
+) -> Reply:
+    """The guard goes first. `rest` is given its notes, unless it has refused."""
     findings: list[Finding] = []
-    if event.moment is Moment.BEFORE_TOOL and (refused := _guard(event, top, findings)):
-        return refused
+    if event.moment is not Moment.BEFORE_TOOL:
+        return rest(findings)
+    waivers: list[Waiver] = []
+    reply = Reply()  # Should this fail, the host runs the call.
+    try:
+        reply = _guard(event, context, findings, waivers) or rest(findings)
+    finally:
+        clerk.note(event, context.root, context.config, reply, waivers[-1] if waivers else None)
+    return reply
+
+
+def _features(event: Event, projects: Projects, started: float, findings: list[Finding]) -> Reply:
+    top, is_doctor = projects.top, event.actor.session == DOCTOR_SESSION
     if paused_until(top.state) and not is_doctor:
         return Reply()
     findings += _visit(Visit(top, event, rows=ANYWHERE))
@@ -40,20 +81,29 @@ def respond(event: Event, projects: Projects, started: float) -> Reply:
             findings += [f for visit in projects.visits(event) for f in _headed(visit)]
     else:
         findings += _visit(Visit(top, event))
+    if findings and denying_entry(event, top):  # Notes stay unsaid, so they can come later.
+        findings = [finding for finding in findings if finding.force is Force.DENY]
     reply = compose(event, findings, top.state)
     return reply if is_doctor else with_timing(reply, event, top, started)
 
 
-def _guard(event: Event, context: Context, notes: list[Finding]) -> Reply | None:
+def _guard(
+    event: Event, context: Context, notes: list[Finding], waivers: list[Waiver]
+) -> Reply | None:
     """It answers by itself, since `compose` needs a database that can be written."""
-    refusals: list[Reply | None] = []
+    refusals: list[Reply] = []
 
     def screen(event: Event, context: Context) -> Iterator[Finding]:
-        for objection in islice(guard.objections(event, context), 1):
+        for objection in islice(guard.objections(event, context, waivers), 1):
             if context.config.features.guard == "note":
+                waivers.append(Waiver(objection.rule.id, "note"))
                 yield Finding(f"This call was let through, but {guard.described(objection)}")
-            elif not is_paused(context.root):
-                refusals.append(guard.refusal(event, context, objection))
+            elif is_paused(context.root):
+                waivers.append(Waiver(objection.rule.id, "pause"))
+            elif isinstance(verdict := guard.refusal(event, context, objection), Waiver):
+                waivers.append(verdict)
+            else:
+                refusals.append(verdict)
 
     notes += _hear(Row((event.moment,), "guard", screen), event, context, notes)
     return refusals[0] if refusals else None
@@ -110,6 +160,6 @@ def _hear(row: Row, event: Event, context: Context, failures: list[Finding]) -> 
         text = f"{what} was not run: {cause}\n  Next: run `coherence doctor`."
         failures.append(Finding(text, once=(f"failure {cause}",), essential=True))
     if level == "enforce":
-        return findings
+        return [f if f.rule else replace(f, rule=row.feature or "") for f in findings]
     # What would have been refused or held is told as a note in any case.
     return [finding for finding in findings if finding.force is Force.NOTE]

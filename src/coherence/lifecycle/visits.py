@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from coherence.lifecycle.audit import Clerk
 from coherence.lifecycle.calls import Call, close_call, open_call
 from coherence.lifecycle.context import Context, Outcome
 from coherence.lifecycle.installation import own_version
@@ -35,6 +36,7 @@ class Visit(NamedTuple):
 class Projects:
     def __init__(self, root: Path, stays: bool = False) -> None:
         self.top = Context(root, stays)
+        self.clerk = Clerk()
         self._stays = stays
         self._members: dict[str, Context] = {}
         self._searched: object = None  # The search that the members share.
@@ -56,6 +58,7 @@ class Projects:
         return self._members.get(folder, self.top)
 
     def close(self) -> None:
+        self.clerk.close()
         self._drop_members()
         self.top.close()
 

@@ -28,6 +28,7 @@ class Finding(Struct, frozen=True):
     on_said: "Callable[[Connection], object] | None" = None  # Runs as it goes into a reply.
     # Its words for a given room. `text` then only claims a share: it also gets what others leave.
     within: Callable[[int], str] | None = None
+    rule: str = ""  # Names a refusal in the audit log.
 
 
 class Reply(Struct, frozen=True):
@@ -37,3 +38,4 @@ class Reply(Struct, frozen=True):
     notice: str = ""  # For the person.
     deny: str = ""
     hold: str = ""
+    rule: str = ""  # What `deny` rests on.

@@ -4,13 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from coherence.model.markdown import inline, span
 from coherence.model.quoting import one_line, quoted
 from coherence.review.model import Item, Review
 
 _MOST_IN_MARKDOWN = 50  # Items of one section. GitHub refuses a comment that is too long.
-# Only a code span keeps GitHub from making a mention, a reference or a link of a word.
-_CODE = re.compile(r"«([^»]*)»|([^\s«]*[@#][^\s«]*)")
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 def summary(review: Review) -> str:
@@ -30,12 +28,12 @@ def as_text(review: Review) -> Iterator[str]:
 
 
 def as_markdown(review: Review) -> Iterator[str]:
-    yield from ("## Coherence", "", _inline(summary(review)))
+    yield from ("## Coherence", "", inline(summary(review)))
     for section in review.filled:
         yield from ("", f"### {section.title}", "")
         for item in section.items[:_MOST_IN_MARKDOWN]:
-            yield "- " + (f"{_span(_place(item))}: " if item.file else "") + _inline(item.message)
-            yield from (f"  - {_inline(note)}" for note in item.notes)
+            yield "- " + (f"{span(_place(item))}: " if item.file else "") + inline(item.message)
+            yield from (f"  - {inline(note)}" for note in item.notes)
         if (more := len(section.items) - _MOST_IN_MARKDOWN) > 0:
             yield f"- and {more} more, which `coherence diff` lists"
 
@@ -61,25 +59,6 @@ def from_top(review: Review, file: str) -> str:
 
 def _place(item: Item) -> str:
     return one_line(item.file or "") + (f":{item.line}" if item.line else "")
-
-
-def _inline(text: str) -> str:
-    parts, end = [], 0
-    for found in _CODE.finditer(text):
-        # Two spans that touched would run their fences together.
-        between = _plain(text[end : found.start()]) or (" " if end else "")
-        parts += [between, _span(found[1] or found[2] or "")]
-        end = found.end()
-    return "".join([*parts, _plain(text[end:])])
-
-
-def _plain(text: str) -> str:
-    return _PUNCTUATION.sub(r"\\\g<0>", text)
-
-
-def _span(text: str) -> str:
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
 
 
 def _escaped(text: str, also: str = "") -> str:

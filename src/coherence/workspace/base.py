@@ -1,7 +1,7 @@
 """The commit that the working tree is compared with, and the files that it holds."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -47,10 +47,10 @@ def resolve_base(root: Path, given: str | None = None) -> Base:
     return Base(commit, ref)
 
 
-def commit_of(root: Path, ref: str) -> str:
+def commit_of(root: Path, ref: str, env: Mapping[str, str] | None = None) -> str:
     """Empty if it names none."""
     asked = ("--verify", "-q", "--end-of-options", f"{ref}^{{commit}}")
-    return git(root, "rev-parse", *asked, ok=(0, 1, 128)).decode().strip()
+    return git(root, "rev-parse", *asked, ok=(0, 1, 128), env=env).decode().strip()
 
 
 def _default_ref(root: Path, folder: Path) -> str:

@@ -48,6 +48,7 @@ class Features(Struct, frozen=True, rename="camel"):
     weakening: Level = "enforce"
     lexicon: Level = "enforce"
     guard: Level = "enforce"
+    audit: Level = "enforce"
     freshness: Level = "enforce"
     memory: Level = "enforce"
 

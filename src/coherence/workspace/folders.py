@@ -14,9 +14,13 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("coherence")
 
 
+def state_home() -> Path:
+    return platformdirs.user_state_path("coherence")
+
+
 def state_folder(root: Path) -> Path:
     """Private to the user, and shared by the worktrees of one repository."""
-    folder = platformdirs.user_state_path("coherence") / repository_key(root)
+    folder = state_home() / repository_key(root)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

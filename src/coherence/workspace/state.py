@@ -1,5 +1,6 @@
 """The user's private database: what each actor did and was told."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from typing import Any
 from coherence.model.problems import UnavailableError
 from coherence.workspace.folders import state_folder
 
+DATABASE = "state.db"
 _KEPT_FOR = 30 * 24 * 3600
 
 # Append a step to change the schema. A released step is never edited.
@@ -111,17 +113,30 @@ MIGRATIONS = (
         kind TEXT, root TEXT, path TEXT, version INTEGER, hits BLOB NOT NULL, at REAL NOT NULL,
         PRIMARY KEY (kind, root, path, version))
     """,
+    """
+    CREATE TABLE audit (
+        seq INTEGER PRIMARY KEY, at TEXT NOT NULL, decision TEXT NOT NULL, rule TEXT NOT NULL,
+        waiver TEXT NOT NULL, tool TEXT NOT NULL, subject TEXT NOT NULL, score INTEGER,
+        host TEXT NOT NULL, session TEXT NOT NULL, actor TEXT NOT NULL, agent TEXT NOT NULL,
+        call TEXT NOT NULL, folder TEXT NOT NULL, hash TEXT NOT NULL);
+    CREATE INDEX audit_by_time ON audit (at);
+    CREATE TRIGGER audit_unchanged BEFORE UPDATE ON audit
+        BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END;
+    CREATE TRIGGER audit_kept BEFORE DELETE ON audit
+        BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END
+    """,
 )
 
 
 class State:
     """One connection, safe to share between threads."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, patience: float = 20) -> None:
+        """`patience` is how many seconds to wait for another writer."""
         self._lock = RLock()
         self._db = sqlite3.connect(
-            state_folder(root) / "state.db",
-            timeout=20,
+            state_folder(root) / DATABASE,
+            timeout=patience,
             isolation_level=None,
             check_same_thread=False,
         )
@@ -161,17 +176,24 @@ class State:
             if version > len(MIGRATIONS):
                 raise UnavailableError("A newer Coherence wrote the local state. Upgrade this one.")
             for number, step in enumerate(MIGRATIONS[version:], version + 1):
-                for statement in step.split(";"):
+                for statement in re.split(";(?! END)", step):
                     db.execute(statement)
                 db.execute(f"PRAGMA user_version = {number}")
 
 
 def read_state(root: Path, query: str, *values: object) -> list[Any]:
     """For commands, which a sandbox may keep from writing the state, or from it altogether."""
-    # Reading a WAL database makes files beside it, unless it is open elsewhere or `immutable`.
-    for access in ("mode=ro", "immutable=1"):
-        with suppress(OSError, sqlite3.Error):
-            uri = f"{(state_folder(root) / 'state.db').as_uri()}?{access}"
-            with closing(sqlite3.connect(uri, uri=True)) as db:
-                return db.execute(query, values).fetchall()
+    with suppress(OSError, sqlite3.Error):
+        return query_state(state_folder(root), query, *values)
     return []
+
+
+def query_state(folder: Path, query: str, *values: object) -> list[Any]:
+    def ask(access: str) -> list[Any]:
+        with closing(sqlite3.connect(f"{(folder / DATABASE).as_uri()}?{access}", uri=True)) as db:
+            return db.execute(query, values).fetchall()
+
+    # Reading a WAL database makes files beside it, unless it is open elsewhere or `immutable`.
+    with suppress(sqlite3.Error):
+        return ask("mode=ro")
+    return ask("immutable=1")
