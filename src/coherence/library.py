@@ -10,6 +10,7 @@ Sessions share their state with the hooks and with other processes. The manual i
 
 import fcntl
 import os
+import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -162,7 +163,7 @@ class Session:
                 others = (os.path.realpath(self._workspace.root / f.path) for f in error.files)
                 if attempts <= 0 or any(other != target for other in others):
                     raise
-                time.sleep(0 if error.files else 0.05)  # An agent's write is under way.
+                time.sleep(random.uniform(0, 0.05))  # Or those that collided would collide again.
             else:
                 return text
 

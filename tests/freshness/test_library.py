@@ -9,7 +9,7 @@ from support.freshness import PLAN, REVISED
 from coherence.library import InputError, StaleViewError, Workspace
 
 WORKER = """
-import sys
+import random, sys, time
 from coherence.library import StaleViewError, Workspace
 
 session = Workspace(sys.argv[1]).session(sys.argv[2])
@@ -22,6 +22,7 @@ while done < int(sys.argv[3]):
         done += 1
     except StaleViewError:
         refused += 1
+        time.sleep(random.uniform(0, 0.1))
 print(refused)
 """
 

@@ -1,5 +1,7 @@
 """What reads, diffs, writes and formatters do to a view."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from support.freshness import PLAN, REVISED
 from support.project import BIN, Project
@@ -340,3 +342,10 @@ def test_a_monorepo_has_the_tops_artifacts_and_each_folders_own(plans, actor):
     assert "plan.md was changed" in told
     assert "task.md" not in told
     assert "read shop/api.txt whole" in a.shell("make").denied
+
+
+def test_a_read_waits_for_no_check(a, project):
+    project.write({"plan.md": REVISED})
+
+    with ThreadPoolExecutor() as pool, a.hooks.lock_of(project.root):
+        assert pool.submit(a.read, "src/app.txt").result(timeout=60).told

@@ -32,6 +32,9 @@ class Hooks:
         kind, answer = self._services[root].handle(f"hook {time.monotonic()} claude", payload)
         return self.send(answer.decode(), payload) if kind == wire.ELSEWHERE else answer
 
+    def lock_of(self, root):
+        return self._services[str(root)].context.lock
+
     def close(self):
         while self._services:
             self._services.popitem()[1].close()
@@ -55,14 +58,14 @@ class Actor(Session):
 
     def __init__(self, project, session, agent=None, hooks=None):
         super().__init__(project, session, agent)
-        self._hooks = hooks
+        self.hooks = hooks
 
     def send(self, event, **fields):
-        if not self._hooks:
+        if not self.hooks:
             return super().send(event, **fields)
         root = str(self.project.root)
         payload = {**self.identity, "cwd": root, "hook_event_name": event, **fields}
-        return json.loads(self._hooks.send(root, json.dumps(payload).encode()) or "{}")
+        return json.loads(self.hooks.send(root, json.dumps(payload).encode()) or "{}")
 
     def event(self, name, **fields):
         return Outcome(self.send(name, **fields))
