@@ -46,9 +46,7 @@ def _reaches_output(command: Command, script: Script) -> bool:
     name = command.program
     if name in _SILENT or name not in PROGRAMS:
         return False
-    if name in SEARCHES and read_options(command.words[1:], PROGRAMS[name].valued).has(
-        _ONLY_NAMES
-    ):
+    if name in SEARCHES and read_options(command.words[1:], PROGRAMS[name].valued).has(_ONLY_NAMES):
         return False
     followers = (each for each in script.commands if command in each.piped_from)
     return command.shown or any(_reaches_output(each, script) for each in followers)
