@@ -94,6 +94,11 @@ class Lexicon(Struct, frozen=True, dict=True):
     def concepts(self) -> tuple[Concept, ...]:
         return self.entries.concepts
 
+    @property
+    def rejected_outright(self) -> list[Rejected]:
+        """The names with no concept in their place."""
+        return list(map(_rejected, self.entries.rejected))
+
     @cached_property
     def accepted(self) -> frozenset[Words]:
         """With their plurals."""
@@ -107,7 +112,7 @@ class Lexicon(Struct, frozen=True, dict=True):
     def bans(self) -> dict[str, Ban]:
         """By name. One that is accepted in another sense is not, since text shows no sense."""
         listed = [(c.name, each) for c in self.concepts for each in c.alternatives]
-        listed += [("", _rejected(each)) for each in self.entries.rejected]
+        listed += [("", each) for each in self.rejected_outright]
         found: dict[str, Ban] = {}
         for concept, rejected in listed:
             for name, only_in_code in enforceable(rejected.text):

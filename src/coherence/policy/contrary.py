@@ -74,6 +74,8 @@ def _advice(file: str, folder: Path, document: Document) -> Iterator[Advice]:
         for number, line in enumerate(code.splitlines(), place.line + 1):
             if line.lstrip().startswith(("#", "//")):
                 is_warning = bool(_AGAINST.search(line))
+            elif "`" in line:  # Prose within a block.
+                continue
             elif line.strip() and not is_warning and not _AGAINST.search(line.partition("#")[2]):
                 yield Advice(f"{file}:{number}", Shell(line.strip().removeprefix("$ ")), line)
     for sentence in document.sentences:

@@ -108,6 +108,7 @@ _INTRODUCES = re.compile(
 )
 _BREAK = re.compile(
     r"\s*(?:[;()\u2014→]|:(?= |$)| (?:--?|\u2013|->) |,? (?=(?:because|since)\b)"
+    r"|(?<=⟧),? or (?=(?:create|commit|add)\b)"
     r"|(?:,|,? and|,? so) (?=(?:never|do not|don't|no|avoid|use|always|it|they|as it|which)\b))\s*",
     re.IGNORECASE,
 )

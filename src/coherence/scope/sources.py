@@ -5,18 +5,22 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
+from coherence.audit.log import read_head
 from coherence.enforcement.project import Project
 from coherence.enforcement.report import Request, Result
 from coherence.journal.index import Index
 from coherence.journal.shards import list_shards
 from coherence.journal.store import read_history
 from coherence.oracles.standing import latest_now
+from coherence.scope.readers import Readers
+from coherence.scope.surveyor import Surveyor
 from coherence.spec.model import Invariant
 from coherence.spec.status import Status, status_of
 from coherence.structure.atlas import Atlas
 from coherence.structure.model import Map, Progress
 from coherence.structure.model import View as Folding
 from coherence.workspace.base import Refs
+from coherence.workspace.folders import repository_key, state_home
 from coherence.workspace.root import RECORDS_FOLDER
 
 _REDRAW_SECONDS = 1.5  # While the map is being refined. A picture that keeps moving is unreadable.
@@ -26,7 +30,8 @@ class Sources:
     """It checks in its own process, so that an open page never makes a hook wait."""
 
     def __init__(self, root: Path, watch: bool, report: Callable[[Progress], None]) -> None:
-        self.root, self._watch, self._report = root, watch, report
+        self.root, self.is_live, self._report = root, watch, report
+        self.readers, self.surveyor = Readers(root), Surveyor(root)
         self.runs_folder = f"{root}/{RECORDS_FOLDER}/runs"
         self.project, self.journal = Project(root), Index(root, watch)
         if watch:
@@ -36,10 +41,13 @@ class Sources:
         self._maps: dict[Folding, Map] = {}
         self._refs = Refs(root)
         self._seen: object = None
+        self._log = state_home() / repository_key(root)
+        self._logged = read_head(self._log)
         self._was_checked = self._is_refined = False
         self._redrawn = 0.0
 
     def close(self) -> None:
+        self.surveyor.close()
         if self._atlas:
             self._atlas.close()
         self.journal.close()
@@ -55,8 +63,9 @@ class Sources:
             *(project.search.tree.mark, project.search.code_changes, project.specs, project.config),
             *(self.journal.version, list_shards(self.runs_folder), self._refs.state(None)),
         )
-        if seen == self._seen and not redrawn:
-            return False
+        logged, self._logged = self._logged, read_head(self._log)
+        if seen == self._seen and not redrawn:  # No verdict is affected.
+            return self.surveyor.collect() or self.readers.has_changed() or logged != self._logged
         self._seen, self._is_refined = seen, False
         self._forget()
         return True
@@ -109,7 +118,7 @@ class Sources:
     @property
     def atlas(self) -> Atlas:
         if self._atlas is None:
-            self._atlas = Atlas(self.root, self._watch, self._report)
+            self._atlas = Atlas(self.root, self.is_live, self._report)
             self._atlas.refresh()
         return self._atlas
 

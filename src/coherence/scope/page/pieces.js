@@ -88,9 +88,9 @@ export function invariantLink(address, text = address) {
 }
 
 /** A card with a link of its own, `#view?id=…`. */
-export function card({ id, title, marks, meta, tone }, ...body) {
+export function card({ id, title, marks, meta, tone, href }, ...body) {
   const isTarget = place.query.id === id;
-  const heading = h("h2", h("a", { href: link(place.view, { id }) }, title));
+  const heading = h("h2", h("a", { href: href ?? link(place.view, { id }) }, title));
   return h(
     "article.card",
     { key: id, class: [tone, isTarget && "target"], after: (node) => reveal(node, isTarget) },

@@ -1,9 +1,12 @@
 """The views, in the order of their tabs."""
 
 from coherence.scope.views import (
+    artifacts,
+    audit,
     components,
     invariants,
     journal,
+    lexicon,
     pinned,
     practices,
     runs,
@@ -22,7 +25,10 @@ VIEWS = {
         components.VIEW,
         invariants.VIEW,
         practices.VIEW,
+        lexicon.VIEW,
+        artifacts.VIEW,
         runs.VIEW,
         journal.VIEW,
+        audit.VIEW,
     )
 }
