@@ -6,7 +6,7 @@ whatever stands in a password's place is masked, however weak.
 
 import re
 
-from coherence.model.quoting import visible
+from coherence.model.quoting import quoted, visible
 
 LONGEST = 2000
 _READ_ON = 8192  # Half a secret is no longer recognised, so the cut comes after the masking.
@@ -48,3 +48,8 @@ def _without_value(found: re.Match[str]) -> str:
         return found[0]
     start, end = (at - found.start() for at in found.span("value"))
     return f"{found[0][:start]}[masked]{found[0][end:]}"
+
+
+def in_one_line(subject: str, limit: int) -> str:
+    """A line break separates commands, so it must not pass for a space."""
+    return quoted(subject.strip().replace("\n", " ⏎ "), limit)[1:-1]

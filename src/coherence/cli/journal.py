@@ -1,20 +1,19 @@
 """`coherence journal`: read the records."""
 
-import re
 from datetime import datetime, timedelta
 
 import click
 
 from coherence.cli.common import json_option, project_root
 from coherence.cli.record_output import listed, show, show_json
+from coherence.cli.times import read_time
 from coherence.journal.defects import classification
 from coherence.journal.index import Filter, Index
 from coherence.journal.records import JOURNAL_KINDS, KINDS, Defect, Record, references
-from coherence.journal.stamp import now, timestamp
+from coherence.journal.stamp import timestamp
 from coherence.model.problems import InputError
 from coherence.model.quoting import counted, one_line, quoted
 
-_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _FOUND, _LISTED = 20, 50
 
 
@@ -107,15 +106,7 @@ def _show_one(index: Index, record: Record, subjects: bool, as_json: bool) -> No
 
 def _time(index: Index, since: str) -> str:
     text = one_line(since).partition("~")[0]  # PostHog Coherence's cursor is <time>~<id>.
-    try:
-        if age := re.fullmatch(r"(\d+) ?([mhdw])", text.lower()):
-            return now(-timedelta(**{_UNITS[age[2]]: int(age[1])}))
-        if record := index.get(text.lower(), anywhere=True):
-            text = record.at
-        is_after = bool(record) or "~" in since
-        return timestamp(datetime.fromisoformat(text) + timedelta(milliseconds=is_after))
-    except (ValueError, OverflowError):
-        raise InputError(
-            f"--since {quoted(since)} is not a time. Give 2026-03-01, 2026-03-01T09:30Z, "
-            "an age such as 30m, 2h, 7d or 1w, or the id of a record."
-        ) from None
+    record = index.get(text.lower(), anywhere=True)
+    at = read_time("--since", record.at if record else text, ", or the id of a record")
+    is_after = bool(record) or "~" in since
+    return timestamp(datetime.fromisoformat(at) + timedelta(milliseconds=is_after))
