@@ -17,6 +17,7 @@ AIDER := .tools/aider/.installed
 RUNNERS := .tools/runners/.installed
 CHECKERS := .tools/checkers/.installed
 SARIF := .tools/sarif/.installed
+ORCHESTRATORS := $(foreach name,langgraph crewai autogen,.tools/orchestrators/$(name)/.installed)
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
@@ -25,7 +26,7 @@ need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
 
-test-full: tools more-agents
+test-full: tools $(ORCHESTRATORS) more-agents
 	$(BIN)/pytest -n auto -m full $(ARGS)
 
 demo: typescript
@@ -111,6 +112,12 @@ $(CHECKERS): Makefile
 	$(@D)/bin/python -m pip install --quiet $(CHECKER_PACKAGES)
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 		--save-exact $(PYRIGHT_PACKAGE)
+	@touch $@
+
+# An environment for each, with Coherence installed beside the framework as a user would have it.
+.tools/orchestrators/%/.installed: examples/orchestrators/requirements/%.txt $(ENVIRONMENT)
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python --requirement $< --editable .
 	@touch $@
 
 # Only for the SARIF schema that it holds, so it is unpacked and not installed.
