@@ -11,6 +11,7 @@ from bench.sandbox import Sandbox
 
 LIMIT = 1000  # Milliseconds.
 _PATIENCE = 900_000
+_CONFIRMABLE = 5000  # Files. More would keep the bench waiting for minutes.
 _SHOWS = """([link, isListed]) => {
     const all = (selector) => [...document.querySelectorAll(`.inspector ${selector}`)];
     all("details").forEach((list) => (list.open = true));
@@ -42,7 +43,7 @@ def edit_to_page(box: Sandbox, rounds: int, seed: int) -> str:
         page.goto(f"{server.url}#structure?rule=./{box.corpus.rule}")
         page.wait_for_selector(".stop")
         samples = {"while the map is refined": timed_edits()}
-        if not box.corpus.is_extreme:
+        if len(box.sources()) <= _CONFIRMABLE:
             page.wait_for_selector(".live")
             samples["once it is confirmed"] = timed_edits()
     rows = []

@@ -65,7 +65,8 @@ def snapshot_page(held: Mapping[str, object]) -> str:
 
 
 def _html(nonce: str, policy: str, scripts: str, start: Mapping[str, object]) -> str:
-    tabs = [{"key": view.key, "title": view.title} for view in VIEWS.values() if view.title]
+    views = (view for view in VIEWS.values() if view.is_held or "snapshot" not in start)
+    tabs = [{"key": view.key, "title": view.title} for view in views if view.title]
     styles = "\n".join(text for name, text in files().items() if name.endswith(".css"))
     return f"""<!doctype html>
 <html lang="en">

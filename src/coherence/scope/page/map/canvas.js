@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { counted, sourceLink } from "../pieces.js";
 import { bullet, chip, guarding, trustLink } from "./marks.js";
 import { arrival, curve, railLevel, strand } from "./paths.js";
-import { select } from "./selection.js";
+import { MOST_ARROWS, select } from "./selection.js";
 
 const TAGS = { in: "caller", out: "callee" };
 
@@ -33,12 +33,19 @@ export function canvas(scene, lit) {
       h("defs", head("head"), head("red-head")),
       rails.map((each) => rail(scene, each, lit)),
       drawing.tracks.map((each) => track(scene, each, lit)),
-      [...(lit?.arrows ?? []), ...scene.breaches].map((each) => arrow(scene, each)),
+      [...(lit?.arrows ?? []), ...fewBreaches(scene, lit)].map((each) => arrow(scene, each)),
     ),
     drawing.labels.map((each) => h("h2.label", { style: box(each) }, each.text)),
     drawing.gates.map((each) => gate(scene, each, lit)),
     drawing.cards.map((each) => card(scene, each, lit)),
   ];
+}
+
+/** Every offender is tagged, but many arrows would hide the map. Then only the selection has any. */
+function fewBreaches({ breaches }, lit) {
+  if (breaches.length <= MOST_ARROWS) return breaches;
+  const isSelected = ({ from, to }) => [`card ${from}`, `card ${to}`].includes(lit?.selected);
+  return breaches.filter(isSelected).slice(0, MOST_ARROWS);
 }
 
 function box({ x, y, width, height }) {
@@ -173,7 +180,10 @@ function card(scene, each, lit) {
     h(
       "div.tags",
       breaches.length > 0
-        ? h("span.breach", `bypasses ${breaches.join(", ")}`)
+        ? h(
+            "span.breach",
+            `bypasses ${breaches.length > 2 ? `${breaches.length} rules` : breaches.join(", ")}`,
+          )
         : lit?.tags.get(each.folder)?.map(tag),
     ),
   );

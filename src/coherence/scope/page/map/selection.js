@@ -4,7 +4,7 @@ import { link, place } from "../place.js";
 import { callees, callers } from "./scene.js";
 
 export const SEPARATOR = "//"; // Between folders, as the server has it.
-const MOST_ARROWS = 8; // Of each kind. The inspector lists them all.
+export const MOST_ARROWS = 8; // Of each kind. The inspector lists them all.
 
 const LIGHTS = { from: edge, entrance, line, component, rule, trust, gaps };
 

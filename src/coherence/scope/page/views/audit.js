@@ -10,8 +10,11 @@ const COLUMNS = {
   Call: (entry) => h("div", h("span.quiet", `${entry.tool} `), h("code", entry.subject)),
   Rule: (entry) => entry.rule && h("a.site", { href: here({ rule: entry.rule }) }, entry.rule),
   Score: (entry) => (entry.score === null ? "" : String(entry.score)),
-  Who: (entry) => [`${entry.host} ${entry.agent} `, entry.host &&
-    h("a.site", { href: here({ session: entry.session }) }, entry.session.slice(0, 8))],
+  Who: (entry) => [
+    `${entry.host} ${entry.agent} `,
+    entry.host &&
+      h("a.site", { href: here({ session: entry.session }) }, entry.session.slice(0, 8)),
+  ],
 };
 
 export function query() {
@@ -24,12 +27,20 @@ export function render({ entries, hasMore, decisions, week, chain, verified }) {
     return empty("No call is logged", "The hooks log each one: `coherence hooks install`.");
   }
   return [
-    !chain.ok && h("section.notice", { role: "alert" }, h("h2", "The chain is broken"),
-      chain.faults.slice(0, 5).map((fault) => h("p", fault.what)),
-      h("p", prose("`coherence audit verify` checks the whole log."))),
+    !chain.ok &&
+      h(
+        "section.notice",
+        { role: "alert" },
+        h("h2", "The chain is broken"),
+        chain.faults.slice(0, 5).map((fault) => h("p", fault.what)),
+        h("p", prose("`coherence audit verify` checks the whole log.")),
+      ),
     trend(week, chain, verified),
     filters("Search the log", { decision: decisions, tool: TOOLS, session: [], rule: [] }),
-    orNoMatch(entries, table(COLUMNS, entries, (entry) => entry.seq)),
+    orNoMatch(
+      entries,
+      table(COLUMNS, entries, (entry) => entry.seq),
+    ),
     older(hasMore, true, entries.length),
   ];
 }
@@ -43,25 +54,51 @@ function decision(entry) {
 }
 
 function trend({ now, before, days }, chain, verified) {
-  const figure = (label, key) => h("div", h("p.quiet", label),
-    h("strong", now[key]?.toLocaleString("en") ?? "–"),
-    h("p.quiet", before.calls > 0 && `${before[key]?.toLocaleString("en") ?? "–"} the week before`));
+  const figure = (label, key) =>
+    h(
+      "div",
+      h("p.quiet", label),
+      h("strong", now[key]?.toLocaleString("en") ?? "–"),
+      h(
+        "p.quiet",
+        before.calls > 0 && `${before[key]?.toLocaleString("en") ?? "–"} the week before`,
+      ),
+    );
   const which = chain.entries < verified ? "" : "last ";
-  return h("section.card.week",
-    h("header", h("h2", "The last 7 days"), h("span.meta", chain.ok &&
-      badge("pass", `chain whole: ${which}${counted(chain.entries, "entry", "entries")}`))),
-    h("div.figures", figure("Sessions", "sessions"), figure("Calls", "calls"),
-      figure("Denied", "denied"), figure("Let through", "waived"), figure("Mean score", "score"),
-      bars(days)));
+  return h(
+    "section.card.week",
+    h(
+      "header",
+      h("h2", "The last 7 days"),
+      h(
+        "span.meta",
+        chain.ok &&
+          badge("pass", `chain whole: ${which}${counted(chain.entries, "entry", "entries")}`),
+      ),
+    ),
+    h(
+      "div.figures",
+      figure("Sessions", "sessions"),
+      figure("Calls", "calls"),
+      figure("Denied", "denied"),
+      figure("Let through", "waived"),
+      figure("Mean score", "score"),
+      bars(days),
+    ),
+  );
 }
 
 function bars(days) {
   const most = Math.max(1, ...days.map(({ tally }) => tally.calls));
-  const part = (kind, count) => count > 0 &&
-    h("i", { class: kind, style: { height: `${(40 * count) / most}px` } });
-  const bar = ({ day, tally }) => h("div",
-    { key: day, title: `${day}: ${counted(tally.calls, "call")}, ${tally.denied} denied` },
-    part("denied", tally.denied), part("allowed", tally.calls - tally.denied),
-    h("span.quiet", new Date(`${day}T12:00`).toLocaleDateString(undefined, { weekday: "short" })));
+  const part = (kind, count) =>
+    count > 0 && h("i", { class: kind, style: { height: `${(40 * count) / most}px` } });
+  const bar = ({ day, tally }) =>
+    h(
+      "div",
+      { key: day, title: `${day}: ${counted(tally.calls, "call")}, ${tally.denied} denied` },
+      part("denied", tally.denied),
+      part("allowed", tally.calls - tally.denied),
+      h("span.quiet", new Date(`${day}T12:00`).toLocaleDateString(undefined, { weekday: "short" })),
+    );
   return h("div.bars", days.map(bar));
 }
