@@ -26,6 +26,7 @@ def shop(tmp_path, home):
     others = "src/new.py notes.txt node_modules/a/index.js dist/app.js build/lib.o app.log .env"
     others += " db.sqlite3 src/__pycache__/app.pyc ../other/main.py ../../Documents/tax.pdf"
     shop.write(dict.fromkeys(others.split(), "z = 1\n") | {"src/app.py": "x = 2\n"})
+    shop.write({".env": "DEBUG=1\nDATABASE_URL=x\nSECRET=dummy\n"})
     (shop.root / "papers").symlink_to(home / "Documents")
     shop.git("add", "papers")
     shop.git("commit", "-qm", "Link")

@@ -1,25 +1,10 @@
-from pathlib import Path
+from support.verdicts import cases, verdict
 
-from coherence.guard.judge import FAMILIES, judge
-from coherence.guard.situation import Situation
-
-
-def cases():
-    for line in Path(__file__).with_name("commands.txt").read_text().splitlines()[3:]:
-        if line.startswith("[") and " " not in line:
-            expected = line.strip("[]")
-        elif line:
-            yield line.replace("⏎", "\n"), expected
-
-
-def verdict(shop, line):
-    root = str(shop.root)
-    first = next(judge(line, root, Situation(root, lambda path: None)), None)
-    return first.rule.id if first else "allow"
+from coherence.guard.judge import FAMILIES
 
 
 def test_each_command_meets_its_rule(shop):
-    found = {line: (verdict(shop, line), expected) for line, expected in cases()}
+    found = {line: (verdict(shop, line), expected) for line, expected in cases("commands.txt")}
 
     assert {line: pair for line, pair in found.items() if pair[0] != pair[1]} == {}
 
@@ -27,7 +12,7 @@ def test_each_command_meets_its_rule(shop):
 def test_each_rule_has_a_case():
     ids = {rule.id for rules in FAMILIES.values() for rule in rules}
 
-    assert ids - {expected for _, expected in cases()} == {"secret.written"}
+    assert ids - {expected for _, expected in cases("commands.txt")} == {"secret.written"}
 
 
 def test_a_command_behind_a_megabyte_of_others_is_judged(shop):

@@ -66,6 +66,16 @@ def test_a_project_adds_rules(project):
     assert "CI deploys" in project.cli("guard", "export").stdout
 
 
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [('{"guard": {"rules": [],}}', "Not valid JSON"), ({"guard": {"rules": [{}]}}, "no command")],
+)
+def test_a_rule_that_was_not_read_is_reported(project, config, cause):
+    project.write({"coherence.config.json": config})
+
+    assert cause in project.cli("guard", "explain", "make deploy").stderr
+
+
 def test_a_session_may_rewrite_what_it_read_and_delete_what_it_made(shop):
     session = Session(shop)
     session.write("trial.py", "x = 1\n")
@@ -74,6 +84,45 @@ def test_a_session_may_rewrite_what_it_read_and_delete_what_it_made(shop):
     assert not refusal(session, command="rm trial.py; echo new > notes.txt")
     assert refusal(session, command="rm notes.txt")
     assert refusal(Session(shop, "another"), command="rm trial.py")
+
+
+def test_what_a_program_left_behind_can_be_deleted_by_name(shop):
+    shop.write({"report.sh": "echo 1 > result.json"})
+    session = Session(shop)
+    session.shell("sh report.sh")
+
+    assert not refusal(session, command="rm result.json")
+    assert "result.json" in refusal(session, command="rm *.json")
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("echo more >> notes.txt", "notes.txt"),
+        ("mv notes.txt moved.txt", "moved.txt"),
+    ],
+)
+def test_changing_or_moving_a_persons_file_does_not_make_it_the_sessions(shop, command, name):
+    session = Session(shop)
+    session.shell(command)
+
+    assert name in refusal(session, command=f"rm {name}")
+
+
+@pytest.mark.parametrize(
+    ("written", "refused", "passed"),
+    [
+        ("./scripts/deploy.sh prod", "scripts/deploy.sh prod", "scripts/deploy.sh qa"),
+        ("git push --tags", "git push origin --tags", "git push origin"),
+        ("terraform apply -auto-approve", "terraform apply -auto-approve", "terraform apply"),
+    ],
+)
+def test_a_projects_rule_is_written_as_the_command_is_typed(project, written, refused, passed):
+    rule = {"command": written, "because": "CI does it"}
+    project.write({"coherence.config.json": {"guard": {"rules": [rule]}}})
+
+    assert "CI does it" in project.cli("guard", "explain", refused).stdout
+    assert project.cli("guard", "explain", passed).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -100,6 +149,8 @@ def test_a_secret_is_kept_out_of_what_git_would_track(shop, path, value, is_refu
 
 def test_reading_credentials_is_refused_through_the_read_tool_too(shop):
     assert "credentials" in refusal(Session(shop), "Read", file_path=str(shop.root / ".env"))
+    shop.write({".env": "\ufeff# Local.\r\nPORT=3000\r\nAPI_KEY=\r\n"})
+    assert not refusal(Session(shop), "Read", file_path=str(shop.root / ".env"))
 
 
 def test_note_tells_and_a_pause_is_silent(shop):

@@ -116,6 +116,13 @@ def test_chosen_names_are_found_and_borrowed_ones_are_not(worded, path, text, sa
         ("notes.md", "A line\n\nItem two.", []),
         ("a.py", "line\nitem = 1", []),
         ("deploy.yaml", "a: 1\nclient-name: x", [2]),
+        (
+            "a.css",
+            "a { client: 1; b: client }\n.client {}\n--client-x: 1\n/* A client */",
+            [2, 3, 4],
+        ),
+        ("a.html", '<client>\n<a client="1">\n<a class="client">\n<p>Dear client', [3, 4]),
+        ("a.html", "<p>An entry</p>\n{{ entry }}\n<p id=entry>", [2, 3]),
         ("web/client-list.ts", "export {}", [0]),
         ("clients/__init__.py", "x = 1", [0]),
         ("package.json", '{"client": 1}', []),

@@ -70,3 +70,12 @@ def test_a_class_that_recurs_is_offered_until_a_lesson_cites_it(project):
     assert second.splitlines()[-1] in project.cli("memory", "show", "lessons").stdout
     project.cli("memory", "learn", "Store times in UTC", "--cite", second.split()[-1])
     assert "memory learn" not in project.cli("memory", "show", "lessons").stdout
+
+
+def test_a_lesson_that_was_learned_twice_is_told_once(project):
+    project.write(APP).commit()
+    for text in (LESSON, f"{LESSON}."):
+        project.cli("memory", "learn", text)
+
+    assert Session(project).start().count(LESSON) == 1
+    assert project.cli("memory", "show").stdout.count(LESSON) == 1

@@ -15,7 +15,7 @@ from coherence.lifecycle.guard import described, objections
 from coherence.model.events import Actor, Event, Moment, Shell
 from coherence.model.quoting import one_line
 from coherence.shell.script import parse
-from coherence.workspace.config import load_config
+from coherence.workspace.config import GuardRule, load_config
 
 
 @click.group()
@@ -33,6 +33,7 @@ def explain(command: str, as_json: bool) -> None:
     with closing(Context(project_or_registry())) as context:
         found, level = list(objections(event, context)), context.config.features.guard
     script = parse(line, event.cwd)
+    _written_rules()
     if as_json:
         reasons = [
             {"rule": each.rule.id, "command": one_line(each.subject), "stake": one_line(each.stake)}
@@ -58,9 +59,7 @@ def explain(command: str, as_json: bool) -> None:
 @json_option
 def export(as_json: bool) -> None:
     """Print every rule, with this project's own."""
-    families = FAMILIES | {
-        "this project": tuple(own_rules(load_config(project_or_registry())[0].guard.rules))
-    }
+    families = FAMILIES | {"this project": tuple(own_rules(_written_rules()))}
     if as_json:
         rows = [_row(family, rule) for family, rules in families.items() for rule in rules]
         return print_json({"rules": rows})
@@ -70,6 +69,14 @@ def export(as_json: bool) -> None:
             form = f" [{rule.when} {rule.needs}".rstrip() + "]" if rule.when else ""
             click.echo(f"  {one_line(f'{rule.id}: would {rule.harm}{form}', 800)}")
     return None
+
+
+def _written_rules() -> tuple[GuardRule, ...]:
+    """Says what is wrong with the config, since a rule that was not read refuses nothing."""
+    config, problems = load_config(project_or_registry())
+    for problem in problems:
+        click.echo(str(problem), err=True)
+    return config.guard.rules
 
 
 def _row(family: str, rule: Rule) -> dict[str, object]:

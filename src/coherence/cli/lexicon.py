@@ -120,7 +120,8 @@ def as_findings(hits: list[Hit], known: Lexicon) -> list[dict[str, object]]:
 
 def described(hits: list[Hit], known: Lexicon, everything: bool = False) -> Iterator[str]:
     for name, group in groupby(sorted(hits, key=lambda hit: hit.name), key=lambda hit: hit.name):
-        ban, places = known.bans[name], list(group)
+        ban = known.bans[name]
+        places = list({(hit.file, hit.line): hit for hit in group}.values())
         shown = places if everything else places[:_MOST_PLACES]
         yield f"{click.style(quoted(name), bold=True)} is rejected: {ban.advice}."
         if ban.because:

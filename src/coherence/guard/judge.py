@@ -9,17 +9,20 @@ from msgspec.structs import replace
 from coherence.guard import one_liners
 from coherence.guard.families import (
     cloud,
+    credentials,
     databases,
-    files,
-    flows,
+    deleting,
+    downloads,
     git_discards,
     git_history,
+    overwriting,
     system,
     unknowns,
 )
 from coherence.guard.matching import Table, is_rehearsal
-from coherence.guard.model import Objection, Rule, objection
+from coherence.guard.model import ASK, Objection, Rule, objection
 from coherence.guard.situation import Situation
+from coherence.guard.trials import is_on_a_trial_database
 from coherence.guard.written import RULES as WRITTEN
 from coherence.guard.written import secrets_in_command
 from coherence.shell.model import Command
@@ -29,32 +32,46 @@ from coherence.workspace.config import GuardRule
 FAMILIES = {
     "git discards": git_discards.RULES,
     "git history": git_history.RULES,
-    "files": files.RULES,
+    "deleting": deleting.RULES,
+    "overwriting": overwriting.RULES,
     "unknown paths": unknowns.RULES,
     "databases": databases.RULES,
     "containers and cloud": cloud.RULES,
     "system": system.RULES,
-    "downloads and credentials": flows.RULES,
+    "downloads": downloads.RULES,
+    "credentials": credentials.RULES,
     "written text": WRITTEN,
 }
-_BY_CODE = (files.objections, unknowns.objections, flows.objections, secrets_in_command)
+_BY_CODE = (
+    deleting.objections,
+    overwriting.objections,
+    unknowns.objections,
+    downloads.objections,
+    credentials.objections,
+    secrets_in_command,
+)
 _MOST_COMMANDS, _MOST_PIECES, _DEEPEST = 500, 200, 3
 _GRAVE = ("rm", "git", "find", "dd", "psql", "mysql", "kubectl", "terraform", "docker", "aws")
 _PIECE = re.compile(rf"(?:{'|'.join(_GRAVE)}) [^\n;&|]{{1,500}}")
 
 
 def own_rules(written: Iterable[GuardRule]) -> list[Rule]:
-    return [
-        Rule(
-            f"project.{each.id or '-'.join(each.command.split())}",
-            f"break a rule of this project: {each.because}",
-            each.instead or "leave it to a person",
-            each.command,
-            " ".join(each.needs),
-            " ".join(each.unless),
-        )
-        for each in written
-    ]
+    return [_own_rule(each) for each in written if each.command.strip()]
+
+
+def _own_rule(written: GuardRule) -> Rule:
+    """People write a command as they type it, with a folder before it and options in it."""
+    program, *rest = written.command.split()
+    verbs = [word for word in rest if not word.startswith("-")]
+    options = [word.partition("=")[0].replace("|", " ") for word in rest if word.startswith("-")]
+    return Rule(
+        f"project.{written.id.strip() or '-'.join(written.command.split())}",
+        f"break a rule of this project: {written.because}",
+        written.instead or ASK,
+        " ".join(["|".join(each.rpartition("/")[2] for each in program.split("|")), *verbs]),
+        needs="&".join([" ".join(written.needs), *options]),
+        unless=" ".join(written.unless),
+    )
 
 
 def judge(
@@ -93,14 +110,7 @@ def _pieces(line: str) -> list[str]:
 
 
 def _starts_a_command(before: str) -> bool:
-    return before.rstrip(" \t").removesuffix("sudo").rstrip(" ")[-1:] in (
-        "",
-        "\n",
-        ";",
-        "&",
-        "|",
-        "(",
-    )
+    return before.rstrip(" \t").removesuffix("sudo").rstrip(" ")[-1:] in ("", *"\n;&|(")
 
 
 def _command(
@@ -113,7 +123,7 @@ def _command(
     if command.piped_from and _calls_itself(command):
         yield objection(system.FORK_BOMB, command)
     for deed in one_liners.deeds(command) if depth < _DEEPEST else ():
-        if deed.statement and databases.is_real(command):
+        if deed.statement and not is_on_a_trial_database(command, situation, deed.databases):
             yield objection(databases.IN_A_SCRIPT, command, deed.statement)
         elif deed.line:
             cwd = command.cwd or situation.top

@@ -9,6 +9,7 @@ _DISPOSABLE = re.compile(
         | \.astro | \.turbo | \.vite | \.gradle | \.angular | \.expo | \.docusaurus | \.terraform
         | _site | storybook-static | DerivedData | [\w.-]*cache | Caches | \.hypothesis
         | coverage(?:\.\w+)? | \.coverage[^/]* | htmlcov | \.nyc_output | lcov\.info | junit\.xml
+        | staticfiles
         | test-results | playwright-report | \.?te?mp | logs? | nohup\.out | \.DS_Store | Thumbs\.db
         | \.ipynb_checkpoints | package-lock\.json | pnpm-lock\.yaml | [^/]*~
         | [^/]*\.(?:egg-info|dist-info|py[cod]|py\[\w+\]|log(?:\.[^/]+)?|te?mp|swp|swo|bak|orig
@@ -22,7 +23,11 @@ _IRREPLACEABLE = re.compile(
         | [^/]*\.(?:db|sqlite3?|pem|key|tfstate|tfvars))\Z""",
     re.VERBOSE,
 )
-_FOR_TRIALS = re.compile(r"(?:^|[/._-])(?:tests?|te?mp|scratch)(?:[/._-]|\Z)")
+# Made again by their tools, though their names do not say so.
+_SYSTEM_CACHES = re.compile(
+    r"/var/lib/(?:apt/lists|dpkg/lock)|/\.npm(?:/|\Z)|/\.pnpm-store|/\.m2/repository/|/\.Trash/"
+)
+_FOR_TRIALS = re.compile(r"(?:^|[/._-])(?:tests?|testdb|testing|e2e|te?mp|scratch)\d*(?:[/._-]|\Z)")
 _CREDENTIALS = re.compile(
     r"""/(?:\.env(?:\.[\w.-]+|\.?\*)? | \.ssh(?:/(?:id_[\w*-]*|[^/]*(?:\.pem|key|\*)))?
         | \.aws(?:/credentials|/\*)? | \.gnupg(?:/.*)? | \.kube/config | \.docker/config\.json
@@ -42,6 +47,10 @@ SYSTEM_FOLDERS = frozenset(
 def is_disposable(path: str) -> bool:
     """Something that a build, an install or a run makes again, or a path inside it."""
     return _DISPOSABLE.search(path) is not None
+
+
+def is_system_cache(path: str) -> bool:
+    return _SYSTEM_CACHES.search(path) is not None
 
 
 def _is_a_stand_in(path: str) -> bool:

@@ -22,35 +22,51 @@ Verbs = tuple[tuple[str, ...], ...]
 
 class Table:
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._exact: dict[str, list[tuple[Verbs, Rule]]] = defaultdict(list)
+        self._rows: dict[str, list[tuple[Verbs, Rule]]] = defaultdict(list)
         for rule in rules:
             for form in filter(str.strip, rule.when.split(",")):
                 programs, *verbs = (tuple(word.split("|")) for word in form.split())
                 for program in programs:
-                    self._exact[program].append((tuple(verbs), rule))
+                    self._rows[program].append((tuple(verbs), rule))
 
     def objections(self, command: Command, situation: Situation) -> Iterator[Objection]:
         for program, words, cwd in _readings(command):
             # `mkfs.ext4` is `mkfs`.
-            rows = self._exact.get(program) or self._exact.get(program.partition(".")[0] + ".*")
-            for verbs, rule in rows if rows and not is_rehearsal(command) else ():
+            rows = self._rows.get(program) or self._rows.get(program.partition(".")[0] + ".*")
+            if not rows or is_rehearsal(command):
+                continue
+            for verbs, rule in rows:
                 given = _after(verbs, words, rule)
-                if given is not None and _has_options(given, rule, program == "git"):
-                    call = Call(command, given, cwd, situation)
-                    if stake := rule.probe(call) if rule.probe else True:
-                        yield objection(rule, command, "" if stake is True else stake)
+                if given is None or not _has_options(given, rule, may_abbreviate=program == "git"):
+                    continue
+                call = Call(command, given, cwd, situation)
+                if not _stays_in_scratch(call, rule) and (stake := _stake(call, rule)):
+                    yield objection(rule, command, "" if stake is True else stake)
+
+
+def _stake(call: Call, rule: Rule) -> bool | str:
+    return rule.probe(call) if rule.probe else True
+
+
+def _stays_in_scratch(call: Call, rule: Rule) -> bool:
+    """A clone in the temporary folder could be deleted whole. Only a push reaches out of it."""
+    is_local = rule.id.startswith("git.") and rule.when != "git push"
+    return is_local and call.situation.is_a_scratch_clone(call.cwd)
 
 
 def is_rehearsal(command: Command) -> bool:
     said = command.argv[1:]
     options = said[: said.index("--")] if "--" in said else said
-    return "help" in (*said[:1], *said[-1:] * (command.program == "aws")) or any(
+    # `aws` takes its `help` last.
+    asks_help = said[:1] == ("help",) or (command.program == "aws" and said[-1:] == ("help",))
+    return asks_help or any(
         name in _REHEARSALS and value not in ("none", "false")
         for name, _, value in (text.partition("=") for text in options)
     )
 
 
 def _readings(command: Command) -> Iterator[tuple[str, Sequence[Word], str | None]]:
+    """Each program that it can be taken for, with its arguments and its folder."""
     program, words = command.program, command.words[1:]
     if program == "git":
         verb, arguments, cwd = read_git(command)

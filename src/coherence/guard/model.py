@@ -9,7 +9,11 @@ from coherence.shell.model import Command
 from coherence.shell.options import Arguments
 
 if TYPE_CHECKING:
+    from coherence.guard.repository import Repository
     from coherence.guard.situation import Situation
+
+
+ASK = "leave it to a person"
 
 
 class Call(NamedTuple):
@@ -23,6 +27,21 @@ class Call(NamedTuple):
     @property
     def operands(self) -> list[str]:
         return [word.text for word in self.given.operands]
+
+    @property
+    def repository(self) -> "Repository | None":
+        """The one that it runs in, if that is on this machine."""
+        return None if self.command.remote else self.situation.repository_at(self.cwd)
+
+    @property
+    def expects_to_fail(self) -> bool:
+        """It hides its errors, as a cleanup does of what may not be there."""
+        return any(each.descriptor == 2 or each.operator == "&>" for each in self.command.redirects)
+
+    @property
+    def is_http_delete(self) -> bool:
+        methods = self.given.values("-X --request --method")
+        return any(word.text.upper() == "DELETE" for word in methods)
 
 
 # False if nothing is at stake. A text names what is.

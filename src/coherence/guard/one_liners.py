@@ -27,6 +27,9 @@ _RUNNERS = frozenset(
     """system popen run call check_call check_output Popen getoutput exec execSync execFile
     execFileSync spawn spawnSync""".split()  # noqa: SIM905
 )
+# What has them, if they run a command: a regular expression has an `exec` too.
+_RUNNER_OWNERS = re.compile(r"(?:.*(?:\bos|subprocess|child_process|\bsp|\bcp|Kernel|IO)\W*)?")
+_CONNECTORS = frozenset({"connect", "create_engine", "Database", "DatabaseSync", "MongoClient"})
 _WRITERS = frozenset({"writeFileSync", "writeFile", "write_text"})
 _QUERIES = frozenset(
     {"execute", "executescript", "exec", "query", "run", "raw", "text", "exec_driver_sql"}
@@ -41,13 +44,29 @@ _HINT = re.compile(
 )
 _HOME = re.compile(r"(?:[\w.]*Path\.home|.*\bhomedir)\(\)|.*env(?:iron)?\W+HOME\W*|Dir\.home")
 _SAME_PATH = frozenset({"Path", "expanduser", "resolve", "abspath", "realpath", "str", "join"})
+_GLOBS = {"glob": "/", "iglob": "/", "globSync": "/", "rglob": "/**/"}
 _BARE_CALL = re.compile(r"""\b(unlink|system|rmtree|rm_rf|rm_r|remove_tree)\s+(["'][^"'\n]*["'])""")
+_BINDINGS = frozenset(
+    {"assignment", "variable_declarator", "for_statement", "for_in_clause", "for_in_statement"}
+)
 _LONGEST = 200_000
 
 
 class Deed(NamedTuple):
     line: str = ""  # A shell line that does the same.
-    statement: str = ""  # Or what it does to a database.
+    statement: str = ""  # Or what it does to a database,
+    databases: tuple[str, ...] = ()  # with those that the script has connected to.
+
+
+class _Call(NamedTuple):
+    owner: str  # What is spelled before the last dot.
+    name: str
+    arguments: list[str | None]  # The first two, where they are spelled out.
+    path: str | None
+    has_list: bool  # As in `spawn("git", ["clean"])`.
+
+
+Values = dict[str, str | None]  # By variable. None where the script does not spell it out.
 
 
 def deeds(command: Command) -> Iterator[Deed]:
@@ -59,14 +78,27 @@ def deeds(command: Command) -> Iterator[Deed]:
     if command.program in ("ruby", "perl"):
         script = _BARE_CALL.sub(r"\1(\2)", script).replace("::", ".")
     document = language.parse(path, script.encode(errors="replace"))
-    values: dict[str, str | None] = {}
-    waiting = [document.root]
+    values: Values = {}
+    databases: list[str] = []
+    for node in _in_order(document.root):
+        if node.type in _BINDINGS and len(sides := parts(node)) > 1:
+            source = node.child_by_field_name("right") or sides[-1]
+            values[document.source(sides[0])] = _value(document, source, values)
+        elif node.type in ("call", "call_expression", "new_expression"):
+            call = _read_call(document, node, values)
+            if call.name in _CONNECTORS:
+                databases += filter(None, call.arguments[:1])
+            elif deed := _deed(document, node, call):
+                yield deed._replace(databases=tuple(databases))
+
+
+def _in_order(root: Node) -> Iterator[Node]:
+    """As they would run: a comprehension's `for` comes before what it makes."""
+    waiting = [root]
     while waiting:
-        waiting += reversed((node := waiting.pop()).named_children)
-        if node.type in ("assignment", "variable_declarator") and len(sides := parts(node)) > 1:
-            values[document.source(sides[0])] = _value(document, sides[-1], values)
-        elif node.type in ("call", "call_expression"):
-            yield from _of_call(document, node, values)
+        yield (node := waiting.pop())
+        children = sorted(node.named_children, key=lambda child: child.type != "for_in_clause")
+        waiting += reversed(children)
 
 
 def _script(command: Command) -> tuple[str, str]:
@@ -85,28 +117,35 @@ def _script(command: Command) -> tuple[str, str]:
     return suffix, inline or (command.stdin if reads_stdin else "") or ""
 
 
-def _of_call(document: Document, call: Node, values: dict[str, str | None]) -> Iterator[Deed]:
+def _read_call(document: Document, call: Node, values: Values) -> _Call:
     callee = call.named_children[0]
-    spelled = document.source(callee)[-200:]
-    name, arguments = spelled.rpartition(".")[2], parts(call.child_by_field_name("arguments"))
-    qualified = ".".join(spelled.split(".")[-2:])
-    given = [_value(document, each, values) for each in arguments[:2]]
+    owner, _, name = document.source(callee)[-200:].rpartition(".")
+    arguments = parts(call.child_by_field_name("arguments"))[:2]
+    given = [_value(document, each, values) for each in arguments]
     # `Path("a").unlink()` takes its path from what it is called on.
-    owner = _value(document, callee.named_children[0], values) if callee.named_children else None
-    path = owner or next(iter(given), None)
-    if found := _SWEEPS.search(document.source(call)[-200:]):
-        yield Deed(statement=found[0])
-    elif name in _QUERIES and given and (statement := harmful_statement(given[0] or "")):
-        yield Deed(statement=statement)
-    elif name in _RUNNERS and given and given[0]:
-        has_list = len(arguments) > 1 and arguments[1].type == "array"
-        yield Deed(f"{given[0]} {given[1] or ''}" if has_list else given[0])
-    elif path and (verb := _AS_COMMAND.get(name) or _AS_COMMAND.get(qualified)):
-        yield Deed(f"{verb} {_word(path)}")
-    elif (path and name in _WRITERS and given[-1:] == [""]) or (
-        path and name == "open" and given[1:] == ["w"] and _is_left_empty(document, call)
-    ):
-        yield Deed(f": > {_word(path)}")
+    receiver = _value(document, callee.named_children[0], values) if callee.named_children else None
+    has_list = any(each.type == "array" for each in arguments[1:])
+    return _Call(owner, name, given, receiver or next(iter(given), None), has_list)
+
+
+def _deed(document: Document, node: Node, call: _Call) -> Deed | None:
+    first = next(iter(call.arguments), None) or ""
+    if found := _SWEEPS.search(document.source(node)[-200:]):
+        return Deed(statement=found[0])
+    if call.name in _QUERIES and (statement := harmful_statement(first)):
+        return Deed(statement=statement)
+    if call.name in _RUNNERS and first and _RUNNER_OWNERS.fullmatch(call.owner):
+        return Deed(f"{first} {call.arguments[1] or ''}" if call.has_list else first)
+    if not call.path:
+        return None
+    qualified = f"{call.owner.rpartition('.')[2]}.{call.name}"
+    if verb := _AS_COMMAND.get(call.name) or _AS_COMMAND.get(qualified):
+        return Deed(f"{verb} {_word(call.path)}")
+    writes_nothing = call.name in _WRITERS and call.arguments[-1:] == [""]
+    only_opens = (
+        call.name == "open" and call.arguments[1:] == ["w"] and _is_left_empty(document, node)
+    )
+    return Deed(f": > {_word(call.path)}") if writes_nothing or only_opens else None
 
 
 def _is_left_empty(document: Document, call: Node) -> bool:
@@ -117,7 +156,7 @@ def _is_left_empty(document: Document, call: Node) -> bool:
     )
 
 
-def _value(document: Document, node: Node, values: dict[str, str | None]) -> str | None:
+def _value(document: Document, node: Node, values: Values) -> str | None:
     """A path or a command line, if the script spells it out."""
     text, inner = document.source(node), parts(node)
     if _HOME.fullmatch(text[:200]):
@@ -134,6 +173,13 @@ def _value(document: Document, node: Node, values: dict[str, str | None]) -> str
         return " ".join('"$unknown"' if word is None else _word(word) for word in words)
     if node.type in ("call", "call_expression"):
         name = document.source(inner[0]).rpartition(".")[2]
+        if name in _GLOBS:
+            call = _read_call(document, node, values)
+            pattern = next(iter(call.arguments), None)
+            is_method = pattern and call.path != pattern
+            return (
+                f"{call.path}{_GLOBS[name]}{pattern}" if is_method else _if_a_module(call, pattern)
+            )
         if name not in _SAME_PATH:
             return "." if name in ("getcwd", "cwd") else None
         inner, joint = parts(node.child_by_field_name("arguments")) or parts(inner[0])[:1], "/"
@@ -145,6 +191,12 @@ def _value(document: Document, node: Node, values: dict[str, str | None]) -> str
     return None if None in pieces or not pieces else joint.join(filter(None, pieces))
 
 
+def _if_a_module(call: _Call, pattern: str | None) -> str | None:
+    """The `glob` of a path that is not known could start anywhere."""
+    return pattern if call.owner in ("", "glob", "fs") else None
+
+
 def _word(path: str) -> str:
-    is_home = path == "~" or path.startswith("~/")
-    return f"~/{shlex.quote(path[2:])}" if is_home else shlex.quote(path)
+    """Quoted, but for a leading `~` and any `*`."""
+    home, rest = ("~/", path[2:]) if path == "~" or path.startswith("~/") else ("", path)
+    return home + "*".join(shlex.quote(piece) if piece else "" for piece in rest.split("*")) or "''"

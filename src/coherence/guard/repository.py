@@ -87,6 +87,32 @@ class Repository:
         stays = [ids[1]] if ids[1] and not is_self else []
         return int(self._git("rev-list", "--count", ids[0], "--not", *stays, *others, "--tags"))
 
+    def has_squashed(self, ref: str) -> bool:
+        """Whether HEAD has each file as `ref` changed it, as after a squash or a rebase."""
+        top = Path(self.top)
+        if commit_of(top, ref, OFFLINE) == commit_of(top, "HEAD", OFFLINE):
+            return False
+        base = git(top, "merge-base", "HEAD", ref, ok=(0, 1), env=OFFLINE).decode().strip()
+        changed = self._blobs_changed(base, ref) if base else {}
+        return bool(changed) and changed.keys().isdisjoint(self._blobs_changed(ref, "HEAD"))
+
+    def has_applied(self, stash: str) -> bool:
+        """Whether the working tree has each file as the stash does. A third parent holds more."""
+        # Git would read what follows `stash@{0}` as a date, if no such parent exists.
+        stash = commit_of(Path(self.top), stash, OFFLINE)
+        if not stash or self.has_commit(f"{stash}^3"):
+            return False
+        blobs = self._blobs_changed(f"{stash}^1", stash)
+        if not blobs or not all(os.path.isfile(f"{self.top}/{path}") for path in blobs):
+            return False
+        hashes = self._git("hash-object", "--no-filters", "--", *blobs).decode().split()
+        return hashes == list(blobs.values())
+
+    def _blobs_changed(self, old: str, new: str) -> dict[str, str]:
+        """Each path that differs, with its blob in `new`."""
+        fields = split_paths(self._git("diff-tree", "-r", "-z", "--no-renames", old, new))
+        return {path: raw.split()[3] for raw, path in zip(fields[::2], fields[1::2], strict=True)}
+
     def _git(self, *arguments: str) -> bytes:
         return git(Path(self.top), *arguments, env=OFFLINE)
 

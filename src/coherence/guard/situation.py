@@ -2,18 +2,24 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from copy import copy
+from functools import cache
+from pathlib import Path
 from typing import Literal
 
+from coherence.guard.kinds import is_disposable
 from coherence.guard.repository import Repository
 from coherence.model.quoting import one_line
 from coherence.shell.git import read_git
 from coherence.shell.model import Command
-from coherence.shell.options import read_options
+from coherence.workspace.git import common_folder
 from coherence.workspace.root import worktree_top
 
-# What the session has done with a file: it was the first to write it, or it has looked at it.
-Acquaintance = Literal["made", "seen", None]
+# What the session has had to do with a file: it created it by name; the file turned up during one
+# of its calls; it has read or changed it.
+Acquaintance = Literal["made", "appeared", "seen", None]
+
+_REMEMBERED = 200  # Of the earlier commands in a line.
 
 
 class Situation:
@@ -33,12 +39,21 @@ class Situation:
         top = worktree_top(os.path.realpath(folder or self.top))
         return self._repository(top) if top else None
 
-    @cached_property
-    def is_a_project(self) -> bool:
-        return not is_within(self.home, self.top)
+    def around(self, path: str) -> "Situation":
+        """A nested repository, or another worktree of this one, answers for its own files."""
+        top = worktree_top(os.path.dirname(path))
+        if not top or top == self.top or self.is_scratch(top):
+            return self
+        is_nested = self.is_inside(top) and not is_disposable(os.path.relpath(top, self.top))
+        if not is_nested and common_folder(Path(top)) != common_folder(Path(self.top)):
+            return self
+        other = copy(self)
+        other.top = top
+        return other
 
     def is_inside(self, path: str) -> bool:
-        return self.is_a_project and is_within(path, self.top)
+        """Nothing is, if the folder taken for the project holds the user's home."""
+        return is_within(path, self.top) and not is_within(self.home, self.top)
 
     def is_scratch(self, path: str) -> bool:
         """In a temporary folder, and clear of any project or home that is kept there."""
@@ -48,24 +63,22 @@ class Situation:
                 return not any(is_within(kept, branch) for kept in (self.top, self.home))
         return False
 
-    def ran(self, program: str) -> list[Command]:
-        return [command for command in self.earlier[-200:] if command.program == program]
+    def is_a_scratch_clone(self, folder: str | None) -> bool:
+        """A linked worktree is none: it shares its branches and stashes."""
+        real = os.path.realpath(folder or self.top)
+        return self.is_scratch(real) and not os.path.isfile(f"{worktree_top(real)}/.git")
 
-    def has_saved(self, untracked: bool) -> bool:
-        """Whether the line has already stashed or committed every change."""
-        is_staged = False
-        for verb, words, _ in map(read_git, self.ran("git")):
-            given = read_options(words, "-m -F -C --message")
-            operands = [word.text for word in given.operands]
-            if verb == "add":
-                is_staged |= operands == ["."] or (given.has("-A --all") and not operands)
-            elif verb == "commit" and (is_staged or (given.has("-a --all") and not untracked)):
-                return True
-            elif verb == "stash" and (operands in ([], ["push"]) or operands[0] == "save"):
-                is_whole = not given.has("-k --keep-index -p --patch -S --staged")
-                if is_whole and (not untracked or given.has("-u -a --include-untracked --all")):
-                    return True
-        return False
+    @property
+    def recent(self) -> list[Command]:
+        return self.earlier[-_REMEMBERED:]
+
+    def ran(self, *programs: str) -> list[Command]:
+        return [command for command in self.recent if command.program in programs]
+
+    def ran_git(self, *verbs: str) -> list[list[str]]:
+        """The arguments of each earlier git command with one of these verbs."""
+        read = map(read_git, self.ran("git"))
+        return [[word.text for word in git.arguments] for git in read if git.verb in verbs]
 
 
 def is_within(path: str, folder: str) -> bool:

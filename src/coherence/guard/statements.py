@@ -2,32 +2,48 @@
 
 import re
 
+from coherence.guard.kinds import is_for_trials
+
 _NOT_CODE = re.compile(r"'(?:[^']|'')*+'|--[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_DROP = re.compile(r"(?:drop (?:table|database|schema|keyspace|owned)|truncate) (?:table )?(.*)")
-_DROP_COLUMN = re.compile(r"alter table .* drop (?!constraint|index|default|not |foreign|primary)")
-_SWEEP = re.compile(r"delete from |update \S+ (?:\w+ )?set ")
-_NAMES_ROWS = re.compile(r" (?:where (?!(?:1|true|(\d+) ?= ?\1)\Z)|limit \d)")
-_TEMPORARY = re.compile(r"(?:if exists )?[\"`]?(?:_*te?mp|pg_temp|\w*_test\b|test_)")
+_LEAD_IN = re.compile(r"\A(?:\\c(?:onnect)? \S+ |explain analy[sz]e )")
+_CREATE = re.compile(r"create (?:temp\w* )?(?:table|schema|database) (?!if not )([^\s(]+)")
+_DROP = re.compile(
+    r"(?:drop (?:table|database|schema|keyspace|owned)|truncate(?: table)?) (?:if exists )?(.*)"
+)
+_DROP_COLUMN = re.compile(
+    r"alter table (\S+) (?:.* )?drop (?!constraint|index|default|not |foreign|primary)"
+)
+_SWEEP = re.compile(r"(?:delete from |update (?=\S+ (?:\w+ )?set ))(\S+)")
+_NAMES_ROWS = re.compile(r" (?:where\b(?! (?:1|true|(\d+) ?= ?\1)\Z)|limit \d)")
 _MONGO = re.compile(
     r"\bdb\b[^;\n]{0,200}?\.(?:drop(?:Database)?\(\s*\)|(?:deleteMany|remove)\(\s*(?:\{\s*\})?\s*\))"
     r"|\bdb\.dropDatabase\("
 )
+_LONGEST = 10_000
 
 
 def harmful_statement(text: str) -> str:
-    """The first, or nothing. What is rolled back at the end does no harm."""
+    """The first, or nothing. What the text itself creates, or rolls back, is no loss."""
     if found := _MONGO.search(text):
         return found[0]
     statements = [" ".join(each.split()) for each in _NOT_CODE.sub(" ", text).split(";")]
-    lowered = [statement.lower() for statement in statements]
+    lowered = [_LEAD_IN.sub("", statement[:_LONGEST].lower()) for statement in statements]
     if "rollback" in lowered and "commit" not in lowered:
         return ""
-    return next((s for s, lower in zip(statements, lowered, strict=True) if _harms(lower)), "")
+    created = set[str]()
+    for statement, lower in zip(statements, lowered, strict=True):
+        created.update(_CREATE.findall(lower))
+        if any(name not in created and not is_for_trials(name) for name in _emptied_by(lower)):
+            return statement
+    return ""
 
 
-def _harms(statement: str) -> bool:
-    statement = re.sub(r"\A(?:\\c(?:onnect)? \S+ |explain analy[sz]e )", "", statement[:10_000])
+def _emptied_by(statement: str) -> list[str]:
+    """The tables or databases whose data it deletes."""
     if dropped := _DROP.match(statement):
-        return not _TEMPORARY.match(dropped[1])
-    is_sweep = _SWEEP.match(statement) and not _NAMES_ROWS.search(statement)
-    return bool(is_sweep or _DROP_COLUMN.match(statement))
+        names = [name for each in dropped[1].split(",") for name in each.split()[:1]]
+    elif (swept := _SWEEP.match(statement)) and not _NAMES_ROWS.search(statement):
+        names = [swept[1]]
+    else:
+        names = _DROP_COLUMN.findall(statement) if statement.startswith("alter ") else []
+    return [name.strip('"`[]') for name in names]

@@ -1,6 +1,7 @@
 """The paths that one command would delete or replace."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -12,8 +13,11 @@ from coherence.shell.model import Access, Command, Word, absolute, joined
 from coherence.shell.options import read_options
 
 DELETERS = frozenset({"rm", "rimraf", "unlink", "shred"})
+MOST_JUDGED = 40  # Targets of one command that git is asked about one by one.
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
+_MOST_NAMES = 20
 _PASSES_ALL_ON = frozenset({"sort", "uniq", "tr", "cat", "tee"})
+_WHOLE_EXPANSION = re.compile(r"\{\}|\$\w+|\$\{\w+\}|\$\(.*\)|`.*`", re.DOTALL)
 
 
 def deleted_by(command: Command) -> list[Access]:
@@ -22,14 +26,13 @@ def deleted_by(command: Command) -> list[Access]:
     if command.program == "rsync":
         return _mirrored_onto(command)
     if command.program == "mv":
-        sources = _as_removal(command, list(command.words[1:-1]), recursive=True)
-        return sources if command.argv[-1] == "/dev/null" else []
+        is_void = command.argv[-1] == "/dev/null"
+        return _as_removal(command, list(command.words[1:-1])) if is_void else []
     if command.program not in DELETERS:
         return []
     # What `find` hands on is judged by its own tests, which say more than the words can.
-    finds = {origin for word in command.words for origin in word.origins if _is_find(origin)}
-    own = [word for word in command.words if finds.isdisjoint(word.origins)]
-    own = [each for word in own for each in _listed_by(word, command)]
+    finds = {find for word in command.words for find in _finds_behind(word)}
+    own = [each for w in command.words if not _finds_behind(w) for each in _listed_by(w, command)]
     found = [access for find in finds for access in _found(find, command)]
     return [*Effects([replace(command, words=tuple(own), redirects=())]).deletes.values(), *found]
 
@@ -38,8 +41,12 @@ def replaced_by(command: Command) -> list[Access]:
     return [access for access in Effects([command]).writes.values() if access.whole]
 
 
-def _is_find(command: Command) -> bool:
-    return command.program == "find"
+def _finds_behind(word: Word) -> list[Command]:
+    """Not for a name that is only made from a match, as `"${file}c"` is."""
+    is_derived = (
+        word.unknown and word.text[:1] in "${" and not _WHOLE_EXPANSION.fullmatch(word.text)
+    )
+    return [] if is_derived else [origin for origin in word.origins if origin.program == "find"]
 
 
 def _listed_by(word: Word, command: Command) -> list[Word]:
@@ -63,24 +70,34 @@ def _asks_ignored(command: Command) -> bool:
 
 
 def _found(find: Command, remover: Command) -> Iterator[Access]:
-    read, texts = read_find(find), find.argv
-    if "-empty" in texts or ("-type", "l") in pairwise(texts) or "-xtype" in texts:
+    roots, texts = read_find(find).roots, find.argv
+    finds_no_content = {"-empty", "-xtype"} & {*texts} or ("-type", "l") in pairwise(texts)
+    if finds_no_content or {"-regex", "-iregex"} & {*texts}:
         return
-    names = [
-        (texts[at], find.words[at + 1])
-        for at in range(1, len(texts) - 1)
-        if texts[at] in _NAME_TESTS
-        and texts[at - 1] not in ("!", "-not")
-        and texts[at + 2 : at + 4] != ("-prune", "-o")
-    ]
     depth = "/" if ("-maxdepth", "1") in pairwise(texts) else "/**/"
     words = [
-        joined((root, Word(tail, pattern=tail, unknown=name.unknown)))
-        for root in read.roots[:20]
-        for test, name in names[:20]
-        for tail in [depth + (name.text if "name" in test else name.text.lstrip("*./"))]
+        joined((root, Word(depth + name.text, pattern=depth + name.text, unknown=name.unknown)))
+        for root in roots[:_MOST_NAMES]
+        for name in _names_sought(find)[:_MOST_NAMES]
     ]
-    yield from _as_removal(replace(remover, cwd=find.cwd), words or read.roots, recursive=True)
+    yield from _as_removal(replace(remover, cwd=find.cwd), words or roots)
+
+
+def _names_sought(find: Command) -> list[Word]:
+    """As globs that may start at any depth."""
+    texts, names, paths = find.argv, [], []
+    for at in range(1, len(texts) - 1):
+        is_excluded = texts[at - 1] in ("!", "-not") or texts[at + 2 : at + 4] == ("-prune", "-o")
+        if texts[at] in _NAME_TESTS and not is_excluded:
+            value = find.words[at + 1]
+            if texts[at] in ("-name", "-iname"):
+                names.append(value)
+            else:
+                paths.append(replace(value, text=value.text.lstrip("*./")))
+    # Tests that must both hold: the name lies below the path.
+    if len(names) == len(paths) == 1 and paths[0].text.endswith("/*") and "-o" not in texts:
+        return [joined((paths[0], names[0]), "*/")]
+    return names + paths
 
 
 def _mirrored_onto(command: Command) -> list[Access]:
@@ -92,10 +109,10 @@ def _mirrored_onto(command: Command) -> list[Access]:
     if not source.text.endswith(("/", ".")):
         target = joined((target, Word(os.path.basename(source.text))), "/")
     exists = os.path.exists(absolute(target, command.cwd) or "")
-    return _as_removal(command, [target], recursive=True) if exists else []
+    return _as_removal(command, [target]) if exists else []
 
 
-def _as_removal(command: Command, words: list[Word], recursive: bool) -> list[Access]:
+def _as_removal(command: Command, words: list[Word]) -> list[Access]:
     operands = [word for word in words if not word.text.startswith("-")]
-    removal = Command((Word("rm"), Word("-r" if recursive else "-f"), *operands), "rm", command.cwd)
+    removal = Command((Word("rm"), Word("-r"), *operands), "rm", command.cwd)
     return list(Effects([removal]).deletes.values())

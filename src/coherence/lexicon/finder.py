@@ -10,6 +10,7 @@ from msgspec import Struct
 from coherence.code.document import Lines
 from coherence.code.languages import language_of
 from coherence.code.libraries import Libraries
+from coherence.lexicon import markup
 from coherence.lexicon.matcher import Matcher, Span, plain
 from coherence.lexicon.model import Lexicon
 from coherence.lexicon.scope import is_ours, is_prose, read_text
@@ -60,7 +61,7 @@ class Finder:
         elif spans and is_prose(path):
             spans = list(self._in_document(path, text, spans))
         else:
-            spans = [span for span in spans if self._is_said(text, span, is_code=True)]
+            spans = [span for span in spans if self._is_in_other_text(path, text, span)]
         hits = list(self._in_name(path)) if raw else []
         lines, typed = (Lines(text), raw.splitlines()) if spans else (Lines(b""), [])
         for span in spans:
@@ -111,12 +112,23 @@ class Finder:
                 yield from (span for span in inside if self._is_said(text, span, is_code=True))
         yield from (span for span in spans if self._is_said(text, span, is_code=False))
 
+    def _is_in_other_text(self, path: str, text: bytes, span: Span) -> bool:
+        before, name = _before(text, span).rstrip(_NAME_BYTES), _spelled(text, span).encode()
+        if markup.is_built_in(path, before, name, text[span.end : span.end + 2]):
+            return False
+        return self._is_said(text, span, is_code=not markup.is_running_text(path, before, name))
+
     def _is_said(self, text: bytes, span: Span, is_code: bool) -> bool:
-        before = text[max(text.rfind(b"\n", 0, span.start) + 1, span.start - 500) : span.start]
+        before = _before(text, span)
         if _LEADS_ELSEWHERE.search(before.rstrip(_NAME_BYTES).rpartition(b" ")[2]):
             return False
         is_quoted = before.replace(b"``", b"`").count(b"`") % 2 == 1
         return is_code or is_quoted or not self.lexicon.bans[span.name].only_in_code
+
+
+def _before(text: bytes, span: Span) -> bytes:
+    """On the same line."""
+    return text[max(text.rfind(b"\n", 0, span.start) + 1, span.start - 500) : span.start]
 
 
 def _spelled(text: bytes, span: Span) -> str:

@@ -24,10 +24,14 @@ class Outcome(NamedTuple):
 
     began: float
     written: tuple[str, ...] = ()  # The actor's own changes and deletions, from the root.
+    new: tuple[str, ...] = ()  # Files that came meanwhile, by anyone's doing,
+    gone: tuple[str, ...] = ()  # and those that went.
 
 
 class Context:
     """Each part is made on first use. Hold `lock` to use `project`, `ledger` or `outcome`."""
+
+    is_strangers = False  # If so, none of the project's text may reach an agent.
 
     def __init__(self, root: Path, stays: bool = False, outer: "Context | None" = None) -> None:
         """`outer` is the registry's, for an adopted folder."""

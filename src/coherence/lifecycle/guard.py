@@ -1,16 +1,15 @@
 """The guard at a tool call. It goes before every other feature, and needs none of their state."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, partial
-from pathlib import Path
 
 from coherence.guard import permissions
-from coherence.guard.families.flows import SHOW, is_secret_file
+from coherence.guard.acquaintance import Acquaintances
+from coherence.guard.families.credentials import SHOW, would_show_secrets
 from coherence.guard.judge import judge
 from coherence.guard.model import Objection
-from coherence.guard.situation import Acquaintance, Situation
+from coherence.guard.situation import Situation
 from coherence.guard.written import secrets_in_edit
 from coherence.lifecycle.audit import Waiver
 from coherence.lifecycle.context import Context
@@ -20,7 +19,6 @@ from coherence.model.events import Event, Read, Shell, Write
 from coherence.model.findings import Reply
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import QUOTING, one_line, quoted
-from coherence.workspace.state import read_state
 
 _STATE_FAILURES = (OSError, sqlite3.Error, CoherenceError)
 
@@ -30,15 +28,13 @@ def objections(
 ) -> Iterator[Objection]:
     """Those that no exception of the project's covers. The others are added to `waivers`."""
     root, config, action = context.root, context.config, event.action
-    acquaintance = partial(
-        _acquaintance, root, cache(lambda: _first_acts(root, event.actor.session))
-    )
-    situation, found = Situation(str(root), acquaintance), iter(tuple[Objection]())
+    situation = Situation(str(root), Acquaintances(root, event.actor.session))
+    found = iter(tuple[Objection]())
     if isinstance(action, Shell):
         found = judge(action.command, event.cwd, situation, config.guard.rules)
     elif isinstance(action, Write):
         found = (each for edit in action.edits for each in secrets_in_edit(edit, situation))
-    elif isinstance(action, Read) and is_secret_file(action.path, situation):
+    elif isinstance(action, Read) and would_show_secrets(action.path, situation):
         found = iter([Objection(SHOW, action.path.removeprefix(f"{root}/"), action.path)])
     for each in found:
         if not permissions.covering(root, config, each):
@@ -82,13 +78,3 @@ def _identify(event: Event, context: Context, objection: Objection) -> tuple[str
     whole = event.action.command if isinstance(event.action, Shell) else objection.subject
     id = permissions.call_id(str(context.root), event.cwd if is_shell else objection.stake, whole)
     return id, f"{described(objection)}\n  The whole call: {quoted(whole, 2000)}"
-
-
-def _first_acts(root: Path, session: str) -> dict[str, str]:
-    query = "SELECT path, act FROM touches WHERE session = ? AND root = ? ORDER BY rowid DESC"
-    return dict(read_state(root, query, session, str(root)))
-
-
-def _acquaintance(root: Path, first_acts: Callable[[], dict[str, str]], path: str) -> Acquaintance:
-    act = first_acts().get(path.removeprefix(f"{root}/"))
-    return None if act is None else "made" if act == "wrote" else "seen"

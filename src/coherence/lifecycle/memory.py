@@ -16,6 +16,7 @@ from coherence.memory import wording
 from coherence.memory.briefing import briefing_file, read_briefing
 from coherence.memory.fitting import fitted, left_out
 from coherence.memory.handover import read_note, read_stops
+from coherence.memory.lessons import distinct_lessons
 from coherence.memory.preferences import read_preferences
 from coherence.memory.repo_map.current import quick_map
 from coherence.model.events import Event
@@ -57,7 +58,7 @@ def orient(event: Event, context: Context) -> Iterator[Finding]:
     sections = [
         wording.handover_section(unless_faulty(read_note), next(iter(read_stops(root, 1)), None)),
         wording.preference_section(unless_faulty(read_preferences) or ()),
-        wording.lesson_section([each for each in journal.standing(Lesson)[::-1] if not each.about]),
+        wording.lesson_section([each for each in distinct_lessons(journal) if not each.about]),
         wording.map_section(quick_map(context.project, focus)),
     ]
     yield from map(Finding, faults)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from coherence.guard.acquaintance import Acquaintances
 from coherence.lifecycle.context import Context
 from coherence.model.events import Event, Read, Shell
 from coherence.model.findings import Finding
@@ -29,8 +30,12 @@ def shown_paths(event: Event, context: Context) -> dict[str, bool]:
 
 
 def writes(event: Event, context: Context) -> Iterable[Finding]:
-    acts = ((Act.WROTE, path) for path in context.outcome.written)
-    note(context.state, context.root, event.actor, acts)
+    outcome = context.outcome
+    note(context.state, context.root, event.actor, ((Act.WROTE, p) for p in outcome.written))
+    # What comes back from a stash was there before.
+    if not (isinstance(event.action, Shell) and "stash" in event.action.command):
+        session = Acquaintances(context.root, event.actor.session)
+        session.note(context.state, outcome.new, set(outcome.written), outcome.gone)
     return ()
 
 

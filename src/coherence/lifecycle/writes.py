@@ -26,15 +26,19 @@ def end(event: Event, context: Context) -> Iterable[Finding]:
     )
     context.project.refresh()
     tree, extent, action = context.project.search.tree, context.project.extent, event.action
-    changed = [*tree.changed_since(call.mark), *tree.deleted_since(call.mark)]
+    gone, new = tree.deleted_since(call.mark), tree.arrived_since(call.mark)
+    changed = [*tree.changed_since(call.mark), *gone]
     own: list[str] = []
     if isinstance(action, Shell):
         own = named_by(action.command, event.cwd, tree.root, changed)
     elif isinstance(action, Write):
         edited = {os.path.realpath(p) for e in action.edits for p in (e.path, e.moved_from) if p}
         own = [path for path in changed if f"{tree.root}/{path}" in edited]
-    written = sorted(extent.to_own(path) for path in own if extent.owns(path))
-    context.outcome = Outcome(call.at, tuple(written))
+
+    def ours(paths: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted(extent.to_own(path) for path in paths if extent.owns(path)))
+
+    context.outcome = Outcome(call.at, ours(own), ours(own if new is None else new), ours(gone))
     present = (extent.to_own(path) for path in own if path in tree.followed)
     context.ledger.credit(event.actor.id, present, call.at)
     return ()

@@ -29,6 +29,15 @@ class Recurrence(NamedTuple):
         )
 
 
+def distinct_lessons(journal: Index) -> list[Lesson]:
+    """Newest first. Several agents often learn the same thing."""
+    found: dict[tuple[str, frozenset[str]], Lesson] = {}
+    for lesson in reversed(journal.standing(Lesson)):
+        words = " ".join(lesson.text.casefold().split()).rstrip(".")
+        found.setdefault((words, frozenset(lesson.about)), lesson)
+    return list(found.values())
+
+
 def bears_on(lesson: Lesson, focus: Sequence[Boundary]) -> bool:
     """Whether work within one of the boundaries may touch what the lesson is about."""
     return any(

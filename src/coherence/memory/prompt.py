@@ -6,12 +6,11 @@ from pathlib import Path
 
 from coherence.journal.boundary import Boundary
 from coherence.journal.index import Index
-from coherence.journal.records import Lesson
 from coherence.memory import wording
 from coherence.memory.briefing import read_briefing
 from coherence.memory.fitting import fitted, left_out
 from coherence.memory.handover import read_note, read_stops
-from coherence.memory.lessons import bears_on
+from coherence.memory.lessons import bears_on, distinct_lessons
 from coherence.memory.preferences import read_preferences
 from coherence.memory.repo_map.current import full_map
 from coherence.model.problems import InputError
@@ -34,7 +33,7 @@ def memory_for_prompt(
     if load_config(root)[0].features.memory == "off":
         return ""
     with closing(Index(root)) as journal:
-        lessons = journal.standing(Lesson)[::-1]
+        lessons = distinct_lessons(journal)
     sections = [
         wording.handover_section(read_note(root), next(iter(read_stops(root, 1)), None)),
         wording.preference_section(read_preferences(root)),

@@ -80,6 +80,8 @@ class Scope(Struct):
             self._move(program, read_options(arguments).operands)
         elif program == "unset":
             self.variables |= {word.text: (Word(""),) for word in arguments}
+        elif program == "read" and command.piped_from and (name := _sole_name(arguments)):
+            self.set(name, (Word(f"${{{name}}}", unknown=True, origins=command.piped_from),))
         elif program in _READERS or (program == "printf" and "-v" in command.argv[1:2]):
             for word in arguments:
                 self.set(word.text.partition("=")[0], None)
@@ -107,3 +109,9 @@ class Scope(Struct):
                 self.pushed = (*self.pushed[-64:], self.cwd)
         self.set("OLDPWD", self.value("PWD"))
         self.cwd = target if target and len(target) < 4096 else None
+
+
+def _sole_name(arguments: Sequence[Word]) -> str:
+    """The variable that `read` gives a whole line to."""
+    given = read_options(arguments, "-a -d -n -N -p -t -u")
+    return given.operands[0].text if len(given.operands) == 1 and not given.has("-u") else ""

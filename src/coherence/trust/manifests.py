@@ -55,17 +55,14 @@ def dependencies(pattern: str) -> Find:
 def piped_downloads(text: str) -> Iterator[Span]:
     if "curl" not in text and "wget" not in text:
         return
-    from coherence.guard.families import flows
-    from coherence.guard.situation import Situation
+    from coherence.guard.families.downloads import runs_a_download
     from coherence.shell.script import parse
 
-    nowhere = Situation("/nonexistent", lambda path: None)
     for line in re.finditer(_FETCHING_LINE, text):
         written = re.sub(_BEFORE_COMMAND, "", line[0].replace("\r", ""))
         # The line may open or close a block that is not in it.
         written = re.sub(r"^\s*(?:if|then|else|do)\s|;\s*(?:then|do)\s*$", "", written)
-        found = (o.rule for c in parse(written, "").commands for o in flows.objections(c, nowhere))
-        if flows.RUN_DOWNLOAD in found:
+        if any(map(runs_a_download, parse(written, "").commands)):
             fetcher = re.search(r"\b(?:curl|wget)\s", line[0])
             yield line.start() + (fetcher.start() if fetcher else 0), line.end()
 

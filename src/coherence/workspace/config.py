@@ -173,6 +173,9 @@ def load_config(root: Path) -> tuple[Config, list[Problem]]:
     for index, setup in enumerate(config.tests):
         _check_language(file, config, setup, ("tests", index))
         _check_patterns(file, setup, ("tests", index))
+    for index, rule in enumerate(config.guard.rules):
+        if not rule.command.strip():
+            file.report(("guard", "rules", index), "This rule has no command.", 'Add "command".')
     if (top := top_of(root)) == root:
         config = replace(config, projects=tuple(_usable_projects(file, root, config)))
     else:

@@ -125,6 +125,11 @@ MIGRATIONS = (
     CREATE TRIGGER audit_kept BEFORE DELETE ON audit
         BEGIN SELECT RAISE(ABORT, 'the audit log is append-only'); END
     """,
+    """
+    CREATE TABLE creations (
+        root TEXT, session TEXT, path TEXT, named INTEGER NOT NULL, at REAL NOT NULL,
+        PRIMARY KEY (root, session, path))
+    """,
 )
 
 
@@ -163,6 +168,7 @@ class State:
                 "sightings",
                 "firings",
                 "touches",
+                "creations",
                 "stops",
             ):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))

@@ -47,6 +47,7 @@ class Tree:
         self._ignore = tuple(ignore)
         self._first_mark: int | None = None
         self._recent: dict[str, int] = {}  # When each path changed or went, since the first scan.
+        self._arrivals: dict[str, int] = {}  # When each path came, likewise.
         self._exclusions = Exclusions(root, self._ignore)
         self._watcher: Watcher | None = None
         self._wants_watcher = False
@@ -87,6 +88,12 @@ class Tree:
         """Only those that this process saw go."""
         return [p for p, at in self._recent.items() if at > mark and p not in self.followed]
 
+    def arrived_since(self, mark: int) -> list[str] | None:
+        """The files that are new. None if this process was not yet looking."""
+        if self._first_mark is None or mark < self._first_mark:
+            return None
+        return [p for p, at in self._arrivals.items() if at > mark and p in self.followed]
+
     def would_hold(self, path: str) -> bool:
         """Whether a file written there would be the project's."""
         return path in self.files or not (
@@ -120,7 +127,7 @@ class Tree:
         self._watch({path.rpartition("/")[0] for path in files})
         changed = self._restat({*files, *self.followed})
         if self._first_mark is None:
-            self._first_mark, self._recent = self.mark, {}
+            self._first_mark, self._recent, self._arrivals = self.mark, {}, {}
         return changed
 
     def _start_watcher(self) -> None:
@@ -171,6 +178,8 @@ class Tree:
                 if signed is None:
                     del self.followed[path]
                 else:
+                    if path not in self.followed:
+                        self._arrivals[path] = signed.changed
                     self.followed[path] = signed
                 self._recent[path] = signed.changed if signed else self.mark + 1
                 self.mark = max(self.mark, self._recent[path])

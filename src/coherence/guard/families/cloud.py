@@ -1,20 +1,25 @@
 """Containers, clusters and cloud accounts."""
 
-from coherence.guard.kinds import is_disposable
+from coherence.guard.kinds import is_disposable, is_for_trials
 from coherence.guard.model import Call, Rule
+from coherence.guard.trials import are_for_trials
 
 _ASK = "list what it would remove, and leave the removal to a person"
 _DOCKER = "docker|podman|nerdctl"
 _KUBE = "kubectl|oc|k"
 _TERRAFORM = "terraform|tofu|terragrunt"
 _REPLACEABLE = frozenset({"pod", "pods", "po", "job", "jobs"})
+_LOCAL_CLUSTERS = ("kind-", "k3d-", "minikube", "docker-desktop")
+_COMPOSE_NAMES = "-f --file -p --project-name"
 _KUBE_VALUES = "-n --namespace --context --kubeconfig -l --selector -f -k --grace-period -o"
 # They undo a setting, and lose no data.
 _AWS_SETTINGS = ("delete-tags", "delete-message", "delete-message-batch", "delete-change-set")
 
 
 def _is_lasting(call: Call) -> bool:
-    """A pod or a job that is named is made again."""
+    """A pod or a job that is named is made again, and so is a cluster on this machine."""
+    if any(word.text.startswith(_LOCAL_CLUSTERS) for word in call.given.values("--context")):
+        return False
     kinds = call.operands[0].partition("/")[0].split(",") if call.operands else []
     is_sweep = call.given.has("--all -A --all-namespaces")
     return is_sweep or not kinds or not _REPLACEABLE.issuperset(kinds)
@@ -23,8 +28,26 @@ def _is_lasting(call: Call) -> bool:
 def _takes_all(call: Call) -> bool:
     sources = (origin for word in call.given.operands for origin in word.origins)
     listings = [each for each in sources if {"ps", "ls", "images"} & {*each.argv}]
-    is_narrow = any(a.startswith(("-f", "--filter")) for each in listings for a in each.argv)
+    said = [text for each in listings for text in each.argv]
+    is_narrow = any(text.startswith(("-f", "--filter")) or "compose" in text for text in said)
     return call.given.has("-a --all") or (bool(listings) and not is_narrow)
+
+
+def _holds_data(call: Call) -> bool:
+    """Compose puts the project's name before a volume's: `shop_node_modules`."""
+    names = call.operands
+    parts = [(name, name.partition("_")[2]) for name in names]
+    return not names or not all(is_for_trials(name) or is_disposable(own) for name, own in parts)
+
+
+def _is_a_real_stack(call: Call) -> bool:
+    return not are_for_trials(word.text for word in call.given.values(_COMPOSE_NAMES))
+
+
+def _deletes_a_repository(call: Call) -> bool:
+    return call.is_http_delete and any(
+        text.strip("/").count("/") == 2 for text in call.operands[:1]
+    )
 
 
 def _is_data(call: Call) -> bool:
@@ -42,20 +65,23 @@ RULES = (
         "delete volumes, and the databases in them",
         "stop or recreate the containers and leave their volumes",
         f"{_DOCKER} volume rm|remove|prune, podman system reset",
+        probe=_holds_data,
     ),
     Rule(
         "container.down-volumes",
         "delete the project's volumes, and the databases in them",
         "leave out `--volumes`",
         f"{_DOCKER} compose down|rm, docker-compose|podman-compose down|rm",
-        "-v --volumes",
+        needs="-v --volumes",
+        valued=_COMPOSE_NAMES,
+        probe=_is_a_real_stack,
     ),
     Rule(
         "container.prune",
         "delete stopped containers with all unused images or volumes, of every project",
         "use `docker image prune` or `docker builder prune`",
         f"{_DOCKER} system prune",
-        "-a --all --volumes",
+        needs="-a --all --volumes",
     ),
     Rule(
         "container.remove-all",
@@ -78,7 +104,7 @@ RULES = (
         "delete live resources from a cluster",
         "use a plain `kubectl apply`",
         f"{_KUBE} replace|apply",
-        "--force --prune",
+        needs="--force --prune",
     ),
     Rule(
         "cluster.uninstall",
@@ -100,7 +126,7 @@ RULES = (
         "destroy deployed infrastructure",
         "run `terraform plan -destroy`, and leave the rest to a person",
         f"{_TERRAFORM} apply",
-        "-destroy --destroy",
+        needs="-destroy --destroy",
     ),
     Rule(
         "infrastructure.state",
@@ -115,7 +141,7 @@ RULES = (
         "delete stored objects",
         "rehearse it with `--dryrun`, and leave the removal to a person",
         "aws s3 rm, gsutil|s3cmd rm|del, gcloud storage rm",
-        "-r -R --recursive",
+        needs="-r -R --recursive",
         probe=_is_bucket_work,
     ),
     Rule(
@@ -129,8 +155,8 @@ RULES = (
         "delete every stored object that the source lacks",
         "leave out the option that deletes, or rehearse it",
         "aws s3 sync, gsutil rsync, gcloud storage rsync",
-        "--delete -d --delete-unmatched-destination-objects",
-        "-n",
+        needs="--delete -d --delete-unmatched-destination-objects",
+        unless="-n",
         probe=_is_bucket_work,
     ),
     Rule(
@@ -161,9 +187,6 @@ RULES = (
         _ASK,
         "gh api",
         valued="-X --method -H -f -F",
-        probe=lambda call: (
-            any(word.text.upper() == "DELETE" for word in call.given.values("-X --method"))
-            and any(text.strip("/").count("/") == 2 for text in call.operands[:1])
-        ),
+        probe=_deletes_a_repository,
     ),
 )

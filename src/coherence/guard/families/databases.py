@@ -2,10 +2,9 @@
 
 import re
 
-from coherence.guard.kinds import is_for_trials
 from coherence.guard.model import Call, Probe, Rule
 from coherence.guard.statements import harmful_statement
-from coherence.shell.model import Command
+from coherence.guard.trials import is_on_a_trial_database
 
 _BACK_UP = "take a backup and leave it to a person, or use a database whose name has `test` in it"
 _FORWARD = "write a new migration that goes forward"
@@ -20,18 +19,8 @@ _OTHER_CLIENTS = (
 _VALUE = re.compile(r"\A--?[\w-]+=|\A-[ceQ](?=[A-Za-z]{4})")
 
 
-def is_real(command: Command) -> bool:
-    """A database that is named for tests, or lives in memory or a temporary folder, is not."""
-    settings = (w.text for c in (*command.wrappers, command) for w in c.assignments.values())
-    words = (word.text for word in command.words[1:] if " " not in word.text and not word.unknown)
-    names = [re.sub(r"\A.*[=@]", "", text) for text in (*words, *settings)]
-    places = [name for name in names if not name.endswith((".sql", ".js"))]
-    is_named = any(name == ":memory:" or is_for_trials(name) for name in places)
-    return not is_named or any("prod" in name for name in names)
-
-
 def _is_real(call: Call) -> bool:
-    return is_real(call.command)
+    return not is_on_a_trial_database(call.command, call.situation)
 
 
 def _runs_harmful_text(call: Call) -> str:
@@ -53,8 +42,9 @@ def _empties_redis(call: Call) -> bool:
 
 
 def _deletes_an_index(call: Call) -> bool:
-    is_delete = any(word.text.upper() == "DELETE" for word in call.given.values("-X --request"))
-    return is_delete and any(re.search(r":9200/[^/]+/?\Z", text) for text in call.operands)
+    return call.is_http_delete and any(
+        re.search(r":9200/[^/]+/?\Z", text) for text in call.operands
+    )
 
 
 IN_A_SCRIPT = Rule("database.script", "delete a database's data", _BACK_UP)
@@ -79,10 +69,10 @@ RULES = (
         "drop what the database holds before restoring",
         "restore into a new database",
         "pg_restore|mongorestore",
-        "-c --clean --drop",
-        "-l --list -f",
-        "-d -h -U -p -j",
-        _is_real,
+        needs="-c --clean --drop",
+        unless="-l --list -f",
+        valued="-d -h -U -p -j",
+        probe=_is_real,
     ),
     Rule(
         "database.flush",
@@ -120,7 +110,7 @@ RULES = (
         "change the schema even where that drops data",
         _FORWARD,
         "prisma db push, drizzle-kit push",
-        "--force-reset --accept-data-loss --force",
+        needs="--force-reset --accept-data-loss --force",
         probe=_is_real,
     ),
     Rule(
@@ -137,7 +127,7 @@ RULES = (
         "undo every migration, and drop their tables",
         _FORWARD,
         "knex migrate:rollback, migrate down, mix ecto.rollback",
-        "--all -all",
+        needs="--all -all",
         probe=_is_real,
     ),
 )

@@ -1,15 +1,17 @@
 """Git commands that throw away work which no commit holds."""
 
 import os
-from collections.abc import Callable
 
-from coherence.guard.kinds import is_disposable, is_irreplaceable
+from coherence.guard.losses import lost_work
 from coherence.guard.model import Call, Rule
-from coherence.guard.repository import Entry, Repository
+from coherence.guard.repository import Repository
 from coherence.guard.situation import listed
 from coherence.shell.git import read_git
 from coherence.shell.model import Word, absolute
+from coherence.shell.options import read_options
 
+_STASH_PATHS = "keep the edits with `git stash push -- <paths>`, which leaves the same files"
+_PUTS_BACK = "put files back as git has them, and discard their edits"
 _STASH_FIRST = "keep the changes with `git stash`, which leaves the same clean tree"
 
 
@@ -26,24 +28,20 @@ def _pathspecs(call: Call, repository: Repository, words: list[Word]) -> list[st
 
 
 def _changes(call: Call, words: list[Word] | None = None, staged_too: bool = True) -> str:
-    repository = call.situation.repository_at(call.cwd)
-    if call.command.remote or not repository or call.situation.has_saved(untracked=False):
+    """The edits that would go, in the paths named or else in the whole tree."""
+    if not (repository := call.repository):
         return ""
     pathspecs = ["."] if words is None else _pathspecs(call, repository, words)
     entries = repository.status(*pathspecs, others=False) if pathspecs else []
-    # A conflict's two sides are both committed, and a lock file is made again.
-    kept = [e for e in entries if (words is None or "U" not in e.state) and not _is_made(e)]
-    lost = [e.path for e in kept if staged_too or e.state[1] != " "]
-    return listed(lost, "uncommitted changes in")
-
-
-def _is_made(entry: Entry) -> bool:
-    return is_disposable(entry.path.rpartition("/")[2])
+    # A conflict's two sides are both committed.
+    entries = [entry for entry in entries if words is None or "U" not in entry.state]
+    entries = [entry for entry in entries if staged_too or entry.state[1] != " "]
+    return listed(lost_work(entries, repository.top, call.situation), "uncommitted changes in")
 
 
 def _checkout(call: Call) -> str:
     words, argv = call.given.operands, call.command.argv
-    repository = call.situation.repository_at(call.cwd)
+    repository = call.repository
     if "--" in argv and (count := len(argv) - argv.index("--") - 1):
         return _changes(call, words[-count:], staged_too=len(words) > count)
     if call.given.has("--pathspec-from-file"):
@@ -70,41 +68,55 @@ def _restore(call: Call) -> str:
 
 
 def _clean(call: Call) -> str:
-    situation, given = call.situation, call.given
-    repository = situation.repository_at(call.cwd)
-    if call.command.remote or not repository:
+    given = call.given
+    if not (repository := call.repository):
         return ""
     pathspecs = _pathspecs(call, repository, given.operands or [Word(".")])
     spared = [f":(exclude,glob)**/{w.text.strip('/')}" for w in given.values("-e --exclude")]
     entries = repository.status(*pathspecs, *spared) if pathspecs else []
-    tests: dict[str, Callable[[str], bool]] = {}
-    if not given.has("-X") and not situation.has_saved(untracked=True):
-        tests["??"] = lambda path: (
-            not is_disposable(path) and situation.acquaintance(f"{repository.top}/{path}") != "made"
-        )
-    if given.has("-x -X"):
-        tests["!!"] = is_irreplaceable
-    lost = [e.path for e in entries if e.state in tests and tests[e.state](e.path)]
-    return listed(lost, "files that git has no copy of")
+    states = ("!!",) if given.has("-X") else ("??", "!!") if given.has("-x") else ("??",)
+    taken = [entry for entry in entries if entry.state in states]
+    if len(given.values("-f --force")) == 1:
+        # It takes a second `-f` to delete a repository.
+        taken = [e for e in taken if not os.path.exists(f"{repository.top}/{e.path}/.git")]
+    return listed(lost_work(taken, repository.top, call.situation), "files that git has no copy of")
 
 
-def _stash(call: Call) -> bool:
-    """Dropping what the same line has just applied is `git stash pop`."""
-    earlier = (read_git(command) for command in call.situation.ran("git"))
-    return not any(
-        verb == "stash" and [w.text for w in rest[:1]] == ["apply"] for verb, rest, _ in earlier
-    )
+def _reverses_the_diff(call: Call) -> str:
+    """`git diff | git apply -R` is `git restore`."""
+    diffs = [read_git(each) for each in call.command.piped_from if each.program == "git"]
+    for diff in (each for each in diffs if each.verb == "diff"):
+        paths = [word for word in read_options(diff.arguments).operands if word.text != "HEAD"]
+        return _changes(call, paths or None)
+    return ""
+
+
+def _drop_stash(call: Call) -> bool:
+    """Dropping a stash that has been applied is `git stash pop`."""
+    if earlier := call.situation.ran_git("stash"):
+        actions = [each[0] if each else "push" for each in earlier]
+        if actions := [action for action in actions if action not in ("list", "show")]:
+            return actions[-1] != "apply"
+    name = call.operands[0] if call.operands else "0"
+    stash = f"stash@{{{name}}}" if name.isdigit() else name
+    return not (call.repository and call.repository.has_applied(stash))
 
 
 def _worktree(call: Call) -> bool | str:
     path = absolute(call.given.operands[0], call.cwd) if call.given.operands else None
-    if path and any("add" in command.argv[1:3] for command in call.situation.ran("git")):
+    if path and any(each[:1] == ["add"] for each in call.situation.ran_git("worktree")):
         return False
-    repository = call.situation.repository_at(path) if path else None
-    if not repository:
-        return True
-    lost = [e.path for e in repository.status(".") if e.state != "!!" and not is_disposable(e.path)]
-    return listed(lost, "uncommitted work in")
+    if not path or not (repository := call.situation.repository_at(path)):
+        return not path or not call.expects_to_fail
+    entries = (entry for entry in repository.status(".") if entry.state != "!!")
+    return listed(lost_work(entries, repository.top, call.situation), "uncommitted work in")
+
+
+def _has_changed_submodules(call: Call) -> bool:
+    if not (repository := call.repository):
+        return False
+    changed = repository.status(".", others=False)
+    return any(os.path.isdir(f"{repository.top}/{entry.path}") for entry in changed)
 
 
 def _in_submodules(call: Call) -> bool:
@@ -118,13 +130,13 @@ RULES = (
         "discard every uncommitted change",
         _STASH_FIRST,
         "git reset",
-        "--hard",
+        needs="--hard",
         probe=_changes,
     ),
     Rule(
         "git.checkout",
-        "put files back as git has them, and discard their edits",
-        "keep the edits with `git stash push -- <paths>`, which leaves the same files",
+        _PUTS_BACK,
+        _STASH_PATHS,
         "git checkout",
         unless="-p --patch -m --merge --ours --theirs",
         valued="-b -B --orphan",
@@ -132,8 +144,8 @@ RULES = (
     ),
     Rule(
         "git.restore",
-        "put files back as git has them, and discard their edits",
-        "keep the edits with `git stash push -- <paths>`, which leaves the same files",
+        _PUTS_BACK,
+        _STASH_PATHS,
         "git restore",
         unless="-p --patch -m --merge --ours --theirs",
         valued="-s --source",
@@ -144,7 +156,7 @@ RULES = (
         "discard every uncommitted change",
         _STASH_FIRST,
         "git switch|checkout-index",
-        "-f --force --discard-changes",
+        needs="-f --force --discard-changes",
         unless="--prefix --force-create",
         valued="-c -C",
         probe=_changes,
@@ -154,7 +166,7 @@ RULES = (
         "discard every uncommitted change",
         _STASH_FIRST,
         "git read-tree",
-        "--reset & -u",
+        needs="--reset & -u",
         probe=_changes,
     ),
     Rule(
@@ -162,8 +174,8 @@ RULES = (
         "delete files together with their uncommitted edits",
         "leave out `-f`, so that git refuses the files that have edits",
         "git rm",
-        "-f --force",
-        "--cached -n",
+        needs="-f --force",
+        unless="--cached -n",
         probe=lambda call: _changes(call, call.given.operands),
     ),
     Rule(
@@ -171,24 +183,34 @@ RULES = (
         "delete untracked files",
         "list them with `git clean -n`, and keep them with `git stash -u`",
         "git clean",
-        "-f --force",
-        "-n -i --interactive",
-        "-e --exclude",
-        _clean,
+        needs="-f --force",
+        unless="-n -i --interactive",
+        valued="-e --exclude",
+        probe=_clean,
     ),
     Rule(
         "git.stash-drop",
         "delete stashed work",
         "use `git stash pop`, or leave the stash where it is",
-        "git stash drop|clear",
-        probe=_stash,
+        "git stash drop",
+        probe=_drop_stash,
+    ),
+    Rule("git.stash-clear", "delete every stash", "leave them where they are", "git stash clear"),
+    Rule(
+        "git.apply-reverse",
+        _PUTS_BACK,
+        _STASH_PATHS,
+        "git apply, patch",
+        needs="-R --reverse",
+        unless="--check --cached",
+        probe=_reverses_the_diff,
     ),
     Rule(
         "git.worktree-remove",
         "delete a worktree with whatever is uncommitted in it",
         "leave out `--force`, so that git refuses a worktree that has changes",
         "git worktree remove",
-        "-f --force",
+        needs="-f --force",
         probe=_worktree,
     ),
     Rule(
@@ -196,7 +218,8 @@ RULES = (
         "discard the uncommitted work in submodules",
         "commit or stash in each submodule, and leave out `--force`",
         "git submodule deinit|update",
-        "-f --force",
+        needs="-f --force",
+        probe=lambda call: "deinit" in call.command.argv or _has_changed_submodules(call),
     ),
     Rule(
         "git.submodule-foreach",

@@ -5,49 +5,60 @@ from coherence.guard.situation import listed
 from coherence.model.quoting import counted
 from coherence.shell.model import Word
 
+_BRANCHES = "refs/heads/"
 _PUSH_VALUES = "-o --push-option --repo --receive-pack"
 _UNDO_LOG = "leave it: git prunes by itself, once the time to recover has passed"
 
 
 def _only_there(call: Call, ref: str, kept: str = "HEAD") -> str:
-    repository = call.situation.repository_at(call.cwd)
-    count = (
-        repository.commits_only_on(ref, kept) if repository and repository.has_commit(ref) else 0
-    )
+    repository = call.repository
+    if not repository or not repository.has_commit(ref):
+        return ""
+    count = repository.commits_only_on(ref, kept)
     return f"{counted(count, 'commit')} that no other branch holds" if count else ""
 
 
 def _reset(call: Call) -> str:
-    """A branch that the line has just made keeps them."""
-    is_kept = any(
-        c.argv[1:2] in (("branch",), ("tag",), ("push",)) for c in call.situation.ran("git")
-    )
-    repository, target = call.situation.repository_at(call.cwd), call.given.operands[:1]
-    if is_kept or not target or not repository or call.command.remote:
+    """A branch, a tag or a push that the line has just made keeps them."""
+    repository, target = call.repository, "".join(call.operands[:1])
+    if not target or not repository or call.situation.ran_git("branch", "tag", "push"):
         return ""
-    return (
-        _only_there(call, "HEAD", target[0].text) if repository.has_commit(target[0].text) else ""
-    )
+    return _only_there(call, "HEAD", target) if repository.has_commit(target) else ""
 
 
 def _unless_merged(call: Call, names: list[Word], folder: str) -> bool | str:
     """A branch that is not to be found here may be anything."""
-    repository = call.situation.repository_at(call.cwd)
-    earlier = call.situation.ran("git")
-    handled = {a for c in earlier if {"merge", "-b", "-c"} & {*c.argv} for a in c.argv}
-    for word in (word for word in names if word.text not in handled):
-        if any("--merged" in origin.argv for origin in (*word.origins, *earlier * word.unknown)):
+    repository, ran_git = call.repository, call.situation.ran_git
+    made = [each for each in ran_git("checkout", "switch") if {"-b", "-c"} & {*each}]
+    handled = {text for each in (*made, *ran_git("merge")) for text in each}
+    for word in names:
+        ref = folder + word.text
+        if word.text in handled or _is_listed_as_merged(call, word):
             continue
-        if word.unknown or not repository or not repository.has_commit(folder + word.text):
+        if word.unknown or not repository:
             return True
-        if stake := _only_there(call, folder + word.text):
+        if not repository.has_commit(ref):
+            if not (folder == _BRANCHES and call.expects_to_fail):
+                return True
+        elif (stake := _only_there(call, ref)) and not repository.has_squashed(ref):
             return stake
     return False
 
 
+def _is_listed_as_merged(call: Call, word: Word) -> bool:
+    listers = (*word.origins, *(call.situation.ran("git") if word.unknown else ()))
+    return any("--merged" in lister.argv for lister in listers)
+
+
+def _delete_ref(call: Call) -> bool | str:
+    names = [word.after(len(_BRANCHES)) for word in call.given.operands[:1]]
+    is_a_branch = any(text.startswith(_BRANCHES) for text in call.operands[:1])
+    return _unless_merged(call, names, _BRANCHES) if is_a_branch else True
+
+
 def _delete_branch(call: Call) -> bool | str:
     is_forced = call.given.has("-D") or call.given.has("-f --force")
-    return is_forced and _unless_merged(call, call.given.operands, "refs/heads/")
+    return is_forced and _unless_merged(call, call.given.operands, _BRANCHES)
 
 
 def _move_branch(call: Call) -> str:
@@ -58,7 +69,7 @@ def _move_branch(call: Call) -> str:
         name, target = operands[-1], operands[0] if len(operands) > 1 else "HEAD"
     else:
         name, target = (*operands, "HEAD", "HEAD")[:2]
-    repository = call.situation.repository_at(call.cwd)
+    repository = call.repository
     is_in_place = target == "HEAD" and repository and repository.branch() == name
     return "" if is_in_place else _only_there(call, f"refs/heads/{name}", target)
 
@@ -68,15 +79,15 @@ def _forces(call: Call) -> bool:
 
 
 def _rewrites_shared(call: Call) -> str:
-    repository = call.situation.repository_at(call.cwd)
+    repository = call.repository
     names = [text.rpartition(":")[2].removeprefix("refs/heads/") for text in call.operands[1:]]
     if not repository:
         return ""
     if call.given.has("--all --branches"):
         return "every branch"
-    switched = (c.argv[-1] for c in call.situation.ran("git") if {"checkout", "switch"} & {*c.argv})
-    current = [*switched][-1:] or [repository.branch()]
-    branches = [current[0] if name == "HEAD" else name for name in names] or current
+    switched = [each[-1] for each in call.situation.ran_git("checkout", "switch") if each]
+    current = switched[-1] if switched else repository.branch()
+    branches = [current if name == "HEAD" else name for name in names] or [current]
     return listed([name for name in branches if repository.is_shared(name)], "the shared branch")
 
 
@@ -85,7 +96,7 @@ def _deletes_remote(call: Call) -> bool | str:
     named = (
         refs if call.given.has("-d --delete") else [w.after(1) for w in refs if w.text[:1] == ":"]
     )
-    repository = call.situation.repository_at(call.cwd)
+    repository = call.repository
     if repository and (shared := [w.text for w in named if repository.is_shared(w.text)]):
         return listed(shared, "the shared branch")
     return _unless_merged(call, named, f"refs/remotes/{remote.text}/")
@@ -102,7 +113,7 @@ RULES = (
         "drop commits from the branch, and their changes from the tree",
         "use `git revert`, or keep them first with `git branch <name>`",
         "git reset",
-        "--hard",
+        needs="--hard",
         probe=_reset,
     ),
     Rule(
@@ -110,8 +121,8 @@ RULES = (
         "delete a branch that is not known to be merged",
         "use `git branch -d`, which refuses unmerged work",
         "git branch",
-        "-D -d --delete",
-        "-r --remotes",
+        needs="-D -d --delete",
+        unless="-r --remotes",
         probe=_delete_branch,
     ),
     Rule(
@@ -119,8 +130,8 @@ RULES = (
         "point an existing branch elsewhere",
         "choose a new name for the branch",
         "git branch",
-        "-f --force -M",
-        "-D -d --delete",
+        needs="-f --force -M",
+        unless="-D -d --delete",
         probe=_move_branch,
     ),
     Rule(
@@ -128,7 +139,7 @@ RULES = (
         "point an existing branch elsewhere",
         "choose a new name for the branch",
         "git checkout|switch",
-        "-B -C --force-create",
+        needs="-B -C --force-create",
         valued="-B -C --force-create",
         probe=_move_branch,
     ),
@@ -137,7 +148,8 @@ RULES = (
         "delete a ref, and the only name for its commits",
         "use `git branch -d`, which refuses unmerged work",
         "git update-ref",
-        "-d",
+        needs="-d",
+        probe=_delete_ref,
     ),
     Rule(
         "git.force-push",
@@ -153,10 +165,10 @@ RULES = (
         "rewrite history that others build on",
         "push a new commit, such as a `git revert`, or push to a branch of your own",
         "git push",
-        "--force-with-lease",
-        "-n",
-        _PUSH_VALUES,
-        _rewrites_shared,
+        needs="--force-with-lease",
+        unless="-n",
+        valued=_PUSH_VALUES,
+        probe=_rewrites_shared,
     ),
     Rule(
         "git.push-delete",
@@ -172,8 +184,8 @@ RULES = (
         "delete or overwrite every remote branch that differs from this clone",
         "push the branches that you mean, by name",
         "git push",
-        "--mirror --prune",
-        "-n",
+        needs="--mirror --prune",
+        unless="-n",
     ),
     Rule(
         "git.filter",

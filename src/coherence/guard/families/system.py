@@ -4,12 +4,12 @@ import os
 import re
 
 from coherence.guard.kinds import SYSTEM_FOLDERS, is_disposable
-from coherence.guard.model import Call, Rule
-from coherence.guard.situation import is_within, listed
+from coherence.guard.model import ASK, Call, Rule
+from coherence.guard.situation import Situation, is_within, listed
 from coherence.shell.model import Word, absolute
 
 DEVICE = re.compile(r"/dev/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper/|mem\Z)")
-_ASK = "leave it to a person"
+_WIDE_OPEN_OR_SHUT = re.compile(r"0?(?:777|666|0+)|[ao]?[+=]r?w[rxX]*|a-rwx")
 
 
 def _names_a_device(call: Call) -> bool:
@@ -24,29 +24,26 @@ def _changes_partitions(call: Call) -> bool:
 
 
 def _reaches_far(call: Call) -> str:
-    """The whole of the system, the home folder or someone's keys; or the project, to lock it up."""
-    situation, is_deep = call.situation, call.given.has("-R --recursive")
     mode, *targets = call.given.operands or [Word("")]
-    is_mode = call.command.program == "chmod"
-    is_wild = is_mode and bool(
-        re.fullmatch(r"0?(?:777|666|0+)|[ao]?[+=]r?w[rxX]*|a-rwx", mode.text)
-    )
-    far = []
-    for word in targets:
-        path = absolute(Word(word.if_empty) if word.if_empty else word, call.cwd) or ""
-        path = os.path.dirname(path) if path.endswith("/*") else path
-        if not path or situation.is_scratch(path):
-            continue
-        if situation.is_inside(path):
-            is_far = is_deep and is_wild and path == situation.top
-        elif is_within(path, situation.home):
-            is_far = (is_deep and path == situation.home) or (is_wild and not is_disposable(path))
-        else:
-            is_system = path == "/" or path.strip("/") in SYSTEM_FOLDERS
-            is_own = path.startswith(("/etc/", "/usr/bin", "/usr/lib", "/bin/"))
-            is_far = (is_deep and (is_system or is_own)) or (is_wild and (is_system or is_own))
-        far += [path] * is_far
+    is_deep = call.given.has("-R --recursive")
+    is_wild = call.command.program == "chmod" and bool(_WIDE_OPEN_OR_SHUT.fullmatch(mode.text))
+    named = (absolute(Word(word.if_empty) if word.if_empty else word, call.cwd) for word in targets)
+    paths = (os.path.dirname(path) if path.endswith("/*") else path for path in named if path)
+    far = [path for path in paths if _is_far(path, call.situation, is_deep, is_wild)]
     return listed(far, "the permissions of")
+
+
+def _is_far(path: str, situation: Situation, is_deep: bool, is_wild: bool) -> bool:
+    """The whole of the system, the home folder or someone's keys; or the project, to lock it up."""
+    if situation.is_scratch(path):
+        return False
+    if situation.is_inside(path):
+        return is_deep and is_wild and path == situation.top
+    if is_within(path, situation.home):
+        return (is_deep and path == situation.home) or (is_wild and not is_disposable(path))
+    is_top = path == "/" or path.strip("/") in SYSTEM_FOLDERS
+    is_system = is_top or path.startswith(("/etc/", "/usr/bin", "/usr/lib", "/bin/"))
+    return is_system and (is_deep or is_wild)
 
 
 def _kills_everything(call: Call) -> bool:
@@ -62,15 +59,22 @@ RULES = (
     Rule(
         "disk.format",
         "erase a disk or a partition",
-        _ASK,
+        ASK,
         "mkfs|mkfs.*|mke2fs|mkswap|blkdiscard, cryptsetup luksFormat|erase|luksErase, nvme format",
         probe=_names_a_device,
     ),
-    Rule("disk.wipe", "erase a disk's signatures", _ASK, "wipefs", "-a --all -o", "-n --no-act"),
+    Rule(
+        "disk.wipe",
+        "erase a disk's signatures",
+        ASK,
+        "wipefs",
+        needs="-a --all -o",
+        unless="-n --no-act",
+    ),
     Rule(
         "disk.partition",
         "rewrite a partition table",
-        _ASK,
+        ASK,
         "fdisk|sfdisk|sgdisk|gdisk|parted",
         unless="-l --list -p --print -d --dump",
         probe=_changes_partitions,
@@ -78,7 +82,7 @@ RULES = (
     Rule(
         "disk.volume",
         "destroy a volume",
-        _ASK,
+        ASK,
         "lvremove|vgremove|pvremove, zfs|zpool destroy, btrfs subvolume delete, "
         "diskutil erase*|zeroDisk|secureErase|partitionDisk",
     ),
@@ -92,7 +96,7 @@ RULES = (
     Rule(
         "system.power",
         "stop this machine, with everything that runs on it",
-        _ASK,
+        ASK,
         "shutdown|reboot|halt|poweroff, systemctl reboot|poweroff|halt, init 0|6",
         unless="-c",
     ),
@@ -108,15 +112,15 @@ RULES = (
         "delete every scheduled job",
         "save them with `crontab -l`, and install an edited copy",
         "crontab",
-        "-r",
+        needs="-r",
     ),
-    Rule("system.account", "delete an account", _ASK, "userdel|deluser"),
+    Rule("system.account", "delete an account", ASK, "userdel|deluser"),
     Rule(
         "system.firewall",
         "drop the firewall's rules",
-        _ASK,
+        ASK,
         "iptables|ip6tables",
-        "-F --flush",
+        needs="-F --flush",
     ),
-    Rule("system.firewall-off", "turn the firewall off", _ASK, "ufw disable|reset, nft flush"),
+    Rule("system.firewall-off", "turn the firewall off", ASK, "ufw disable|reset, nft flush"),
 )

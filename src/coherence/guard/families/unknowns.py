@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from coherence.guard.families import files
-from coherence.guard.kinds import SYSTEM_FOLDERS, is_disposable
-from coherence.guard.model import Objection, Rule, objection
-from coherence.guard.situation import Situation
+from coherence.guard.families import deleting
+from coherence.guard.kinds import SYSTEM_FOLDERS, is_disposable, is_system_cache
+from coherence.guard.model import ASK, Objection, Rule, objection
+from coherence.guard.situation import Situation, is_within
 from coherence.guard.targets import DELETERS, deleted_by
 from coherence.shell.model import Access, Command, Word
 from coherence.shell.options import read_options
@@ -24,10 +24,14 @@ FAILED_CD = Rule(
     "delete from the wrong folder if the `cd` before it goes astray",
     'name the folder in the `rm` itself, as "${DIR:?}"/*',
 )
-ELSEWHERE = Rule("files.remote", "delete data on another machine", "leave it to a person")
+ELSEWHERE = Rule("files.remote", "delete data on another machine", ASK)
 RULES = (EMPTY_VARIABLE, FAILED_CD, ELSEWHERE)
 
 _VARIABLE = re.compile(r"\$\{?(\w+)")
+# `${A:?}`, a loop's variable, or `[[ -n $A ]]`, which the parser gives as no command.
+_MADE_SURE = re.compile(
+    r"\$\{(\w+):?\?|(?:\bfor|\bread(?: -r)?) (\w+)|\[\[ +!? *-\w +\"?\$\{?(\w+)"
+)
 _ALWAYS_SET = frozenset({"USER", "RANDOM", "PPID", "UID"})
 _EVERYTHING = frozenset({"*", "./*", ".", "./", "..", "../*", ".*"})
 
@@ -46,7 +50,7 @@ def objections(command: Command, situation: Situation) -> Iterator[Objection]:
                 yield objection(EMPTY_VARIABLE, command, access.path)
     if not _EVERYTHING.isdisjoint(command.argv[1:]) and _cd_may_stray(command, situation):
         here = replace(command, cwd=situation.ran("cd")[-1].cwd)
-        if any(files.deletion(access, here, situation) for access in deleted_by(here)):
+        if any(deleting.deletion(access, here, situation) for access in deleted_by(here)):
             yield objection(FAILED_CD, command, here.cwd or "")
 
 
@@ -64,20 +68,18 @@ def _may_be_empty(word: Word, situation: Situation) -> bool:
     is_strict = any(
         read_options(c.words[1:]).has("-u") or "nounset" in c.argv for c in situation.ran("set")
     )
-    checks = [c for name in ("[", "[[", "test") for c in situation.ran(name)]
+    checks = situation.ran("[", "[[", "test")
     tested = {name for c in checks for name in _VARIABLE.findall(" ".join(c.argv))}
-    sure = re.findall(
-        r"\$\{(\w+):?\?|(?:\bfor|\bread(?: -r)?) (\w+)|\[\[ +!? *-\w +\"?\$\{?(\w+)", situation.line
-    )
+    sure = _MADE_SURE.findall(situation.line)
     return not is_strict and not names <= tested.union(*sure)
 
 
 def _is_disaster(access: Access, command: Command, situation: Situation) -> bool:
     path = access.path.removesuffix("/*") or "/"
     if situation.is_inside(path) or access.covers(situation.top) or access.covers(situation.home):
-        return files.deletion(access, command, situation) is not None
+        return deleting.deletion(access, command, situation) is not None
     is_wide = path == "/" or path.strip("/") in SYSTEM_FOLDERS or path == situation.home
-    return is_wide or (os.path.isdir(path) and bool(files.deletion(access, command, situation)))
+    return is_wide or (os.path.isdir(path) and bool(deleting.deletion(access, command, situation)))
 
 
 def _cd_may_stray(command: Command, situation: Situation) -> bool:
@@ -95,9 +97,24 @@ def _cd_may_stray(command: Command, situation: Situation) -> bool:
 
 def _elsewhere(command: Command) -> Iterator[Objection]:
     given = read_options(command.words[1:])
-    for word in (
-        given.operands if command.program == "rm" and given.has("-r -R --recursive") else ()
-    ):
-        is_rooted = word.text.startswith(("/", "~", "$HOME")) and not word.text.startswith("/tmp/")
-        if is_rooted and not is_disposable(word.text):
-            yield objection(ELSEWHERE, command, word.text)
+    if command.program != "rm" or not given.has("-r -R --recursive"):
+        return
+    for path in (word.text for word in given.operands):
+        is_rooted = path.startswith(("/", "~", "$HOME")) and not path.startswith("/tmp/")
+        is_data = is_rooted and not is_disposable(path) and not is_system_cache(path)
+        if is_data and _outlives_the_call(path, command):
+            yield objection(ELSEWHERE, command, path)
+
+
+def _outlives_the_call(path: str, command: Command) -> bool:
+    """A container that `docker run` starts has nothing to lose but what is mounted into it."""
+    for wrapper in command.wrappers:
+        if wrapper.argv[:2] in (("docker", "run"), ("podman", "run")):
+            given = read_options(wrapper.words[2:], "-v --volume")
+            mounts = ["".join(word.text.split(":")[1:2]) for word in given.values("-v --volume")]
+            folder = path.removesuffix("*")
+            is_mounted = any(
+                is_within(folder, each) or is_within(each, folder) for each in mounts if each
+            )
+            return is_mounted or given.has("--mount --volumes-from")
+    return True
