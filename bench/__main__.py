@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection
 
 from bench import table
+from bench.audit import audit
 from bench.corpora import CORPORA, Corpus
 from bench.cost import cost
 from bench.fetch import say
@@ -29,6 +30,7 @@ FEATURES = {
     "cost": ("The cost of change", cost),
     "memory": ("Memory", memory),
     "journal": ("100,000 records", journal),
+    "audit": ("The audit log", audit),
     "guard": ("The guard", guard),
     "freshness": ("500 tracked files and 16 sessions", freshness),
     "lexicon": ("200 concepts", lexicon),

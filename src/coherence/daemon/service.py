@@ -16,6 +16,7 @@ from coherence.journal.runs import Instrument
 from coherence.lifecycle.respond import DOCTOR_SESSION, respond, respond_to_stranger
 from coherence.lifecycle.visits import Projects
 from coherence.model.events import Event, Moment, Read, Write
+from coherence.model.findings import Reply
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
 from coherence.weakening.survey import with_registry
@@ -91,35 +92,39 @@ class Service:
         event = host.read(body)
         if event is None:
             return wire.DONE, b""
-        turn = Turn(event, body, USER if "--user" in options else PROJECT)
-        is_doctor, clerk = event.actor.session == DOCTOR_SESSION, self.projects.clerk
         self._may_prune |= event.moment in (Moment.START, Moment.STOP)
-        if "--user" in options and str(self.context.root) == wire.EVERYWHERE:
-            # Nothing of the repository is read before it is known to be the user's own.
-            here = Path(find_root(event.cwd))
-            is_strangers = is_doctor or not is_own(here)
-            turn.attend()
-            # What a project's own hook would do with the other events is not ours to prevent.
-            if (event.action or not is_strangers) and not turn.take():
-                return wire.DONE, b""
-            if is_strangers:
-                return wire.DONE, host.write(event, respond_to_stranger(event, here, clerk))
-        root = self._root_for(event)
-        if root != str(self.context.root):
+        turn = Turn(event, body, USER if "--user" in options else PROJECT)
+        is_first_stop = turn.level == USER and str(self.context.root) == wire.EVERYWHERE
+        if is_first_stop and (reply := self._for_user(event, turn)) is not None:
+            return wire.DONE, host.write(event, reply)
+        if (root := self._root_for(event)) != str(self.context.root):
             return wire.ELSEWHERE, os.fsencode(root)
-        if "--user" not in options and not is_doctor:
+        return wire.DONE, host.write(event, self._in_project(event, turn, float(started)))
+
+    def _for_user(self, event: Event, turn: Turn) -> Reply | None:
+        """None passes the event on to its project. Until then, nothing there has been read."""
+        root = Path(find_root(event.cwd))
+        is_strangers = event.actor.session == DOCTOR_SESSION or not is_own(root)
+        turn.attend()
+        # For a stranger we only handle tool calls, so the rest is left to any project's hook.
+        if (event.action or not is_strangers) and not turn.take():
+            return Reply()
+        return respond_to_stranger(event, root, self.projects.clerk) if is_strangers else None
+
+    def _in_project(self, event: Event, turn: Turn, started: float) -> Reply:
+        root = self.context.root
+        if turn.level == PROJECT and event.actor.session != DOCTOR_SESSION:
             turn.attend()
             if not turn.take():
-                return wire.DONE, b""
-        if is_too_wide(self.context.root):
-            return wire.DONE, host.write(event, respond_to_stranger(event, Path(root), clerk))
+                return Reply()
+        if is_too_wide(root):
+            return respond_to_stranger(event, root, self.projects.clerk)
         if event.moment is Moment.BEFORE_TOOL and isinstance(event.action, Read | Write):
             files = event.action.edits if isinstance(event.action, Write) else [event.action]
             self._expected.extend(file.path for file in files)
         # Standing in for the user's hook, a project's gives the guard that that one would.
-        is_wary = bool(event.action) and turn.has_company and not is_own(self.context.root)
-        reply = respond(event, self.projects, float(started), is_wary)
-        return wire.DONE, host.write(event, reply)
+        is_wary = bool(event.action) and turn.has_company and not is_own(root)
+        return respond(event, self.projects, started, is_wary)
 
     def _root_for(self, event: Event) -> str:
         """The project of the written file if it is in the agent's repository, else the agent's."""

@@ -20,7 +20,7 @@ _FRESH_SECONDS, _KEPT_SECONDS = 60, 3600
 
 class Turn:
     def __init__(self, event: Event, payload: bytes, level: str) -> None:
-        self._level, self._other = level, PROJECT if level == USER else USER
+        self.level, self._other = level, PROJECT if level == USER else USER
         self._folder = state_home() / "turns"
         session = f"{event.host} {event.actor.session}".encode(errors="replace")
         self._session, self._claim = self._named(session), self._named(payload)
@@ -33,25 +33,25 @@ class Turn:
     def attend(self) -> None:
         with suppress(OSError):
             try:
-                Path(f"{self._session}.{self._level}").touch()
+                Path(f"{self._session}.{self.level}").touch()
             except FileNotFoundError:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                Path(f"{self._session}.{self._level}").touch()
+                Path(f"{self._session}.{self.level}").touch()
 
     def take(self) -> bool:
         """The project's hook has precedence, so that one daemon sees the whole session."""
-        if self._level == USER and self.has_company:
+        if self.level == USER and self.has_company:
             self._wait()
         with suppress(OSError):
             try:
-                os.symlink(self._level, self._claim)
+                os.symlink(self.level, self._claim)
             except FileExistsError:
                 is_taken = self._is_taken()
                 os.unlink(self._claim)  # The same bytes may come again, as another event.
                 if is_taken:
                     return False
                 with suppress(FileExistsError):
-                    os.symlink(self._level, self._claim)
+                    os.symlink(self.level, self._claim)
                 return not self._is_taken()
         return True
 
