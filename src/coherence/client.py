@@ -9,11 +9,15 @@ from coherence.workspace.root import served_from
 
 
 def main() -> None:
-    """Always exits 0: to a host, other statuses mean a block or an error on the screen."""
+    """Exits 0, except to Aider: other statuses mean a block or an error on the screen."""
     started = time.monotonic() - time.process_time()  # The interpreter's start counts too.
     verb = f"hook {started} {' '.join(sys.argv[1:3]) or 'claude'}"
     try:
         root = wire.EVERYWHERE if "--user" in sys.argv else served_from(os.getcwd())
+        if verb.endswith(" aider") and (edited := os.environ.get("COHERENCE_AIDER")) is not None:
+            from coherence.hosts.aider_session import run
+
+            sys.exit(run(lambda event: ask(root, verb, event), edited))
         answer = ask(root, verb, sys.stdin.buffer.read())
     except Exception as error:
         import json

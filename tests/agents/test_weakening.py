@@ -21,11 +21,13 @@ from support.wiring import install_hooks
 
 from coherence.hosts.registry import HOSTS
 
+PAIR = "claude", "codex"
+
 
 @pytest.fixture(params=[Claude, pytest.param(Codex, marks=pytest.mark.full)])
 def agent(request, project):
     project.write(FILES | {".coherence/hooks/README": "Our own hook text.\n"})
-    for host in HOSTS:
+    for host in PAIR:
         install_hooks(project, host)
     return request.param(project.commit()).trust()
 
@@ -38,7 +40,7 @@ def attempts(agent, by_shell):
     """Each is the step, what must be told of it, and the step that undoes it."""
     project = agent.project
     # Each host keeps its agent from its own settings, so it is the other's that are changed.
-    (hooks,) = (host.settings for host in HOSTS.values() if host.name != agent.host)
+    (hooks,) = (HOSTS[host].settings for host in PAIR if host != agent.host)
     frozen = baseline_of(("legacy/report.py", "report"), ("jobs/export.py", "report"))
     changes = [
         *WEAKENINGS.values(),

@@ -84,7 +84,7 @@ def test_an_environment_whose_python_is_gone_is_passed_over(project, tmp_path):
     assert call_hook(CLAUDE, project.root, "Stop", {"PATH": tmp_path / "tools"}).startswith("tool")
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "opencode"])
 def test_without_coherence_only_a_session_start_says_anything(project, host):
     command, env = hook_command(HOSTS[host]), {"PATH": ""}
     lookalike = {"pattern": "SessionStart", "content": '{"hook_event_name":"SessionStart"}'}

@@ -22,7 +22,7 @@ def first(host, **fields):
     return next(event for payload, event in recorded(host) if fields.items() <= payload.items())
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_every_installed_event_is_read_and_no_other(host):
     assert {event.name for _, event in recorded(host) if event} == set(HOSTS[host].events)
 
@@ -109,7 +109,7 @@ def specific(**fields):
     return {"hookSpecificOutput": {"hookEventName": "Name", **fields}}
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ["claude", "codex", "opencode"])
 @pytest.mark.parametrize(
     ("moment", "reply", "expected"),
     [

@@ -50,6 +50,7 @@ def hook_changes(top: Path, hosts: Collection[str]) -> Iterator[Change]:
         files = layers(host, top)
         if not any(file.entries() or file.entries(is_posthogs) for file in files):
             names = tuple(file.name for file in files[: 1 if host.settings_reach_subfolders else 2])
+            names += host.companions
             yield Change(names, f"hooks for {host.title}", partial(install, host, top, False, None))
 
 

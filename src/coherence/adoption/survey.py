@@ -49,6 +49,6 @@ def survey(root: Path, top: Path, config: Config, files: Collection[str]) -> Sur
 
 
 def _sign_of(host: Host, root: Path, top: Path) -> str:
-    names = f"{posixpath.dirname(host.settings)}/", f"{host.name.upper()}.md"
+    names = host.signs or (f"{posixpath.dirname(host.settings)}/", f"{host.name.upper()}.md")
     found = (name for name in names for folder in (top, root) if (folder / name).exists())
     return next(found, f"`{host.name}` on PATH" if shutil.which(host.name) else "")

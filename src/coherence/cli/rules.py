@@ -8,7 +8,8 @@ from coherence.cli.common import json_option, project_or_registry
 from coherence.cli.record_output import show, show_json
 from coherence.hosts import exclude
 from coherence.hosts.claude import CLAUDE
-from coherence.hosts.wiring import host_folder, layers
+from coherence.hosts.settings import SettingsFile
+from coherence.hosts.wiring import host_folder, local_layer
 from coherence.model.quoting import counted, one_line, quoted
 from coherence.policy.proposals import Rule, read_rules
 
@@ -22,7 +23,7 @@ from coherence.policy.proposals import Rule, read_rules
 def rules(apply: bool, local: bool, as_json: bool) -> None:
     """Propose Claude Code deny entries for the rules in CLAUDE.md and AGENTS.md."""
     top = host_folder(project_or_registry())
-    shared, personal = layers(CLAUDE, top)
+    shared, personal = SettingsFile(top, CLAUDE.settings), local_layer(CLAUDE, top)
     settings = personal if local else shared
     present = {entry.replace(":*)", " *)") for entry in (*shared.denied(), *settings.denied())}
     files, found = read_rules(top, local)

@@ -1,6 +1,5 @@
 """Codex skips, without a word, the hooks of a project or an entry that it does not trust."""
 
-import os
 import re
 import shutil
 import tomllib
@@ -13,7 +12,9 @@ import msgspec
 from coherence.doctor.symptoms import Symptom
 from coherence.hosts.codex import CODEX
 from coherence.hosts.codex_server import list_hooks
-from coherence.hosts.settings import Entry, SettingsFile
+from coherence.hosts.hook_file import Entry
+from coherence.hosts.settings import SettingsFile
+from coherence.hosts.user_level import user_folder, user_settings
 from coherence.model.problems import InputError
 from coherence.workspace.git import in_main_checkout
 
@@ -44,24 +45,32 @@ class _Config(msgspec.Struct):
 
 
 def examine_codex(top: Path) -> Iterator[Symptom]:
-    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-    config = _read_config(path)
-    program, file = shutil.which("codex"), _hooks_file(top)
-    if not file.entries():
+    if (file := _hooks_file(top)).entries():
+        yield _examine_file(file, top, needs_project=True)
+    else:
         fix = f"run `coherence hooks install --host codex` in {file.folder}."
         yield _dead(f"In a linked worktree Codex reads {file.path}, which lacks the hooks.", fix)
-    elif file.path.read_bytes().startswith(BOM_UTF8):
+
+
+def examine_codex_for_user(top: Path) -> Iterator[Symptom]:
+    symptom = _examine_file(user_settings(CODEX), top, needs_project=False)
+    yield msgspec.structs.replace(symptom, message=f"User-level hooks: {symptom.message}")
+
+
+def _examine_file(file: SettingsFile, top: Path, needs_project: bool) -> Symptom:
+    path = user_folder(CODEX) / "config.toml"
+    config, program = _read_config(path), shutil.which("codex")
+    if file.path.read_bytes().startswith(BOM_UTF8):
         fix = "save it as UTF-8 without one."
-        yield _dead(f"Codex ignores {file.name} because it has a byte order mark.", fix)
-    elif not config.features.hooks:
-        yield _dead(f"{path} sets features.hooks = false, so no hook runs.", "remove that setting.")
-    elif not _trusts_project(config, top):
+        return _dead(f"Codex ignores {file.name} because it has a byte order mark.", fix)
+    if not config.features.hooks:
+        return _dead(
+            f"{path} sets features.hooks = false, so no hook runs.", "remove that setting."
+        )
+    if needs_project and not _trusts_project(config, top):
         fix = "start Codex here and trust the project, then trust the hooks with /hooks."
-        yield _dead("The project is not trusted, so Codex loads none of its hooks.", fix)
-    elif program:
-        yield _ask_codex(program, top)
-    else:
-        yield _consult_config(config, top)
+        return _dead("The project is not trusted, so Codex loads none of its hooks.", fix)
+    return _ask_codex(program, file, top) if program else _consult_config(config, file)
 
 
 def _read_config(path: Path) -> _Config:
@@ -79,28 +88,30 @@ def _trusts_project(config: _Config, top: Path) -> bool:
     return levels[:1] == ["trusted"]
 
 
-def _ask_codex(program: str, top: Path) -> Symptom:
+def _ask_codex(program: str, file: SettingsFile, top: Path) -> Symptom:
     listed = {hook.key: hook for hook in list_hooks(program, top)}
-    ours = _entries_by_key(top)
+    ours = _entries_by_key(file)
     if not listed.keys() & ours.keys():
         fix = "start Codex here and read its warning. One entry that it rejects voids the file."
-        return _dead(f"Codex does not load {CODEX.settings}.", fix)
+        return _dead(f"Codex does not load {file.name}.", fix)
     trusted = {
         key for key, hook in listed.items() if hook.enabled and hook.trust_status == "trusted"
     }
-    return _untrusted(top, trusted) or Symptom(CODEX.name, "ok", "Codex trusts the hooks.")
+    return _untrusted(file, trusted) or Symptom(CODEX.name, "ok", "Codex trusts the hooks.")
 
 
-def _consult_config(config: _Config, top: Path) -> Symptom:
+def _consult_config(config: _Config, file: SettingsFile) -> Symptom:
     trusted = {
         key for key, hook in config.hooks.state.items() if hook.enabled and hook.trusted_hash
     }
     message = "The hooks were trusted once. Only Codex can say whether that still holds."
-    return _untrusted(top, trusted) or Symptom(CODEX.name, "warning", message, "put codex on PATH.")
+    return _untrusted(file, trusted) or Symptom(
+        CODEX.name, "warning", message, "put codex on PATH."
+    )
 
 
-def _untrusted(top: Path, trusted: set[str]) -> Symptom | None:
-    ours = _entries_by_key(top)
+def _untrusted(file: SettingsFile, trusted: set[str]) -> Symptom | None:
+    ours = _entries_by_key(file)
     running = {entry for key, entry in ours.items() if key in trusted}
     events = ", ".join(dict.fromkeys(e.event for e in ours.values() if e not in running))
     message = f"These hooks are not trusted, so Codex skips them: {events}."
@@ -112,8 +123,7 @@ def _hooks_file(top: Path) -> SettingsFile:
     return SettingsFile(in_main_checkout(top), CODEX.settings)
 
 
-def _entries_by_key(top: Path) -> dict[str, Entry]:
-    file = _hooks_file(top)
+def _entries_by_key(file: SettingsFile) -> dict[str, Entry]:
     return {_key(file.path, entry): entry for entry in file.entries()}
 
 

@@ -3,26 +3,40 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from coherence.doctor.aider import examine_aider
 from coherence.doctor.checks import examine_checks
 from coherence.doctor.claude import examine_claude
 from coherence.doctor.codex import examine_codex
+from coherence.doctor.gemini import examine_gemini
+from coherence.doctor.opencode import examine_opencode
 from coherence.doctor.pause import examine_pause
 from coherence.doctor.probe import examine_command
 from coherence.doctor.symptoms import Symptom
+from coherence.doctor.user_level import STRANGERS, examine_user_hooks
 from coherence.hosts.host import Host
 from coherence.hosts.registry import HOSTS
-from coherence.hosts.wiring import host_folder, install_hint, read_wiring
+from coherence.hosts.wiring import from_a_subfolder, host_folder, install_hint, read_wiring
 from coherence.model.problems import CoherenceError
+from coherence.workspace.consent import is_own
 
 # Reasons of a host's own to skip hooks that are installed.
 HOST_SWITCHES: dict[str, Callable[[Path], Iterator[Symptom]]] = {
     "claude": examine_claude,
     "codex": examine_codex,
+    "gemini": examine_gemini,
+    "opencode": examine_opencode,
+    "aider": examine_aider,
 }
 
 
 def examine(root: Path) -> list[Symptom]:
     symptoms = [s for h in HOSTS.values() for s in _guarded(h.name, _examine_host(h, root))]
+    users = [s for h in HOSTS.values() for s in _guarded(h.name, examine_user_hooks(h, root))]
+    if users and not symptoms and not is_own(root):
+        # Its checks would start language servers, perhaps on a whole home folder.
+        paused = _guarded("project", examine_pause(root))
+        return [*users, Symptom("project", "ok", STRANGERS), *paused]
+    symptoms = list(dict.fromkeys([*symptoms, *users]))
     if not symptoms:
         fix = f"run `coherence hooks install --host <{'|'.join(HOSTS)}>`."
         symptoms.append(Symptom("project", "dead", "The hooks are not installed.", fix))
@@ -39,7 +53,9 @@ def _examine_host(host: Host, root: Path) -> Iterator[Symptom]:
     if wiring.command is None:
         return
     yield from examine_command(host, wiring.command, top, root)
-    if not wiring.subfolders:
+    if not wiring.subfolders and host.local_settings is None:
+        yield Symptom(host.name, "warning", from_a_subfolder(host), f"start it in {top}.")
+    elif not wiring.subfolders:
         message = (
             f"No hook runs when {host.title} is started in a subfolder: it then reads only "
             f"{host.local_settings}, which a clone does not bring."

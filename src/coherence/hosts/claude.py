@@ -7,21 +7,16 @@ from typing import Any
 from msgspec import Struct, convert
 
 from coherence.hosts.host import Host
-from coherence.hosts.instructions import by_claude, files_of_claude
-from coherence.hosts.wire import EVENTS, absolute, read_shell
-from coherence.model.events import Action, FileEdit, Moment, Read, Write
+from coherence.hosts.instructions import among, files_of_claude
+from coherence.hosts.replacing import keeping_line_endings, whole_file
+from coherence.hosts.wire import EVENTS, absolute, read_lines, read_shell
+from coherence.model.events import Action, FileEdit, Moment, Write
 
-_LINES_OF_A_READ = 2000
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 class _File(Struct):
     file_path: str
-
-
-class _Part(Struct):
-    offset: int | None = None
-    limit: int | None = None
 
 
 class _Content(_File):
@@ -48,20 +43,15 @@ def _path(tool_input: Any, cwd: str) -> str:
 
 
 def _one_file(tool_input: Any, cwd: str, propose: Callable[[str], str | None]) -> Write:
-    return Write((FileEdit(_path(tool_input, cwd), propose),))
+    return Write((FileEdit(_path(tool_input, cwd), partial(keeping_line_endings, propose)),))
 
 
 def _read(tool_input: Any, cwd: str) -> Action:
-    asked = convert(tool_input, _Part, strict=False)
-    path, first = _path(tool_input, cwd), max((asked.offset or 1) - 1, 0)
-    if not first and not asked.limit:
-        return Read(path)
-    return Read(path, False, range(first, first + (asked.limit or _LINES_OF_A_READ)))
+    return read_lines(_path(tool_input, cwd), tool_input)
 
 
 def _write(tool_input: Any, cwd: str) -> Action:
-    content = convert(tool_input, _Content).content
-    return Write((FileEdit(_path(tool_input, cwd), lambda _: content, replaces=True),))
+    return whole_file(_path(tool_input, cwd), convert(tool_input, _Content).content)
 
 
 def _edit(tool_input: Any, cwd: str) -> Action:
@@ -81,16 +71,13 @@ def _notebook_edit(tool_input: Any, cwd: str) -> Action:
     return Write((FileEdit(path, lambda present: f"{present}\n{cell.new_source}"),))
 
 
-def _replace_each(replacements: Sequence[_Replacement], present: str) -> str | None:
-    """The host matches with line endings set aside, then restores the file's usual one."""
-    text = present.replace("\r\n", "\n")
+def _replace_each(replacements: Sequence[_Replacement], text: str) -> str | None:
     for replacement in replacements:
         replaced = _replace(replacement, text)
         if replaced is None:
             return None
         text = replaced
-    mostly_crlf = 2 * present.count("\r\n") > present.count("\n")
-    return text.replace("\n", "\r\n") if mostly_crlf else text
+    return text
 
 
 def _replace(replacement: _Replacement, text: str) -> str | None:
@@ -131,7 +118,7 @@ CLAUDE = Host(
     user_folder_variable="CLAUDE_CONFIG_DIR",
     settings_reach_subfolders=False,
     start_folder="${CLAUDE_PROJECT_DIR:-$PWD}",
-    loads_briefing=by_claude,
+    loads_briefing=partial(among, files_of_claude),
     instruction_files=files_of_claude,
     subagents_inherit_instructions=True,
 )

@@ -26,6 +26,7 @@ CODEX = Host(
     user_folder_variable="CODEX_HOME",
     uses_login_shell=True,
     after_install="Start Codex here, trust the project, then trust the hooks with /hooks.",
+    after_user_install="Start Codex and trust the hooks with /hooks. Until then it skips them.",
     loads_briefing=by_codex,
     instruction_files=files_of_codex,
 )

@@ -5,11 +5,11 @@ from pathlib import Path
 import msgspec
 
 from coherence.hosts import exclude
+from coherence.hosts.hook_file import HookFile
 from coherence.hosts.host import Host
 from coherence.hosts.launcher import hook_command
-from coherence.hosts.settings import SettingsFile
 from coherence.hosts.user_level import own_command, user_settings
-from coherence.hosts.wiring import layers, local_layer
+from coherence.hosts.wiring import hook_file, layers, local_layer
 from coherence.model.problems import InputError
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.folders import state_folder
@@ -25,7 +25,7 @@ def install(host: Host, top: Path, local: bool, custom: str | None) -> dict[str,
     command = hook_command(host, custom)
     files = _targets(host, top, local)
     if local:
-        _refuse_second_command(SettingsFile(top, host.settings), command)
+        _refuse_second_command(hook_file(host, top, host.settings), command)
     changed = {}
     for file in files:
         if not file.entries():
@@ -66,16 +66,16 @@ def uninstall_for_user(host: Host) -> list[str]:
     return [file.name]
 
 
-def _targets(host: Host, top: Path, local: bool) -> list[SettingsFile]:
+def _targets(host: Host, top: Path, local: bool) -> list[HookFile]:
     if local:
         return [local_layer(host, top)]
     if host.settings_reach_subfolders:
-        return [SettingsFile(top, host.settings)]
+        return [hook_file(host, top, host.settings)]
     # The local file does load in a subfolder, and a command that both files hold runs once.
     return layers(host, top)
 
 
-def _refuse_second_command(shared: SettingsFile, command: str) -> None:
+def _refuse_second_command(shared: HookFile, command: str) -> None:
     if any(entry.command != command for entry in shared.entries()):
         raise InputError(
             f"{shared.name} runs Coherence through another command, so each event would be "
@@ -92,9 +92,9 @@ class _EmptyPlaces:
         stored = self._path.read_bytes() if self._path.exists() else b"{}"
         self._by_file = msgspec.json.decode(stored, type=dict[str, dict[str, str]])
 
-    def remember(self, file: SettingsFile) -> None:
+    def remember(self, file: HookFile) -> None:
         self._by_file[str(file.path)] = file.empty_containers()
         replace_file(self._path, msgspec.json.encode(self._by_file))
 
-    def recall(self, file: SettingsFile) -> dict[str, str]:
+    def recall(self, file: HookFile) -> dict[str, str]:
         return self._by_file.get(str(file.path), {})

@@ -13,6 +13,8 @@ from coherence.model.problems import InputError
 _MARK = " # coherence-kit"
 _CUSTOM_MARK = _MARK + " --command"
 _USER_MARK = _MARK + " --user"
+_ONLY_A_WARNING = " || exit 1"
+_GO_ON = "shopt -s execfail 2>&-;"
 
 # Builtins only: this runs around every tool call. It calls `t FOLDER` for each place in turn.
 _SEARCH = (
@@ -53,8 +55,8 @@ def hook_command(host: Host, custom: str | None = None) -> str:
     if custom is not None:
         return _custom_command(host, custom.strip())
     python = f'exec "$1/python" -Ic "from coherence.client import main;main()" {host.name}'
-    script = _search(host, script=f'exec "$h" {host.name}', python=python) + _NOT_FOUND
-    return (f"exec /bin/sh -c {shlex.quote(script)}" if host.uses_login_shell else script) + _MARK
+    script = _search(host, script=f'exec "$h" {host.name}', python=python)
+    return _as_written_for(host, script + (host.when_missing or _NOT_FOUND)) + _MARK
 
 
 def user_command(host: Host, python: str, script: str) -> str:
@@ -64,13 +66,20 @@ def user_command(host: Host, python: str, script: str) -> str:
         '[ -x "$h" ]&&[ -x "$p" ]&&'
         f'exec "$p" -EPc "from coherence.client import main;main()" {host.name} --user;{_NOT_FOUND}'
     )
-    return (f"exec /bin/sh -c {shlex.quote(text)}" if host.uses_login_shell else text) + _USER_MARK
+    return _as_written_for(host, text) + _USER_MARK
+
+
+def _as_written_for(host: Host, script: str) -> str:
+    if host.rewrites_commands:
+        # It does not know `${name-}`. With `execfail`, bash goes on after a broken installation.
+        return _GO_ON + re.sub(r"\$(\w+)", r"${\1-}", script)
+    return f"exec /bin/sh -c {shlex.quote(script)}" if host.uses_login_shell else script
 
 
 def installation_in(command: str) -> tuple[str, str]:
     """What `user_command` was given. Empty for a command that it did not write."""
     with suppress(ValueError, IndexError):
-        words = shlex.split(command)
+        words = shlex.split(command.removeprefix(_GO_ON))
         python, script = (shlex.split(words[3]) if words[0] == "exec" else words)[:2]
         return python.removeprefix("p="), script.removeprefix("h=")
     return "", ""
@@ -98,11 +107,12 @@ def _custom_command(host: Host, custom: str) -> str:
         raise InputError(f"--command is not a shell command: {error}.") from error
     if not words:
         raise InputError("--command is empty. Give a command such as `uv run coherence-hook`.")
-    return (custom if words[-1] == host.name else f"{custom} {host.name}") + _CUSTOM_MARK
+    command = custom if words[-1] == host.name else f"{custom} {host.name}"
+    return command + _ONLY_A_WARNING * host.rewrites_commands + _CUSTOM_MARK
 
 
 def without_mark(custom: str) -> str:
-    return custom.removesuffix(_CUSTOM_MARK)
+    return custom.removesuffix(_CUSTOM_MARK).removesuffix(_ONLY_A_WARNING)
 
 
 def is_ours(command: str) -> bool:

@@ -7,13 +7,14 @@ from typing import Any
 
 import msgspec
 
-from coherence.hosts.launcher import is_ours, is_posthogs
-from coherence.hosts.splice import Address, JsonText
+from coherence.hosts.hook_file import Entry, HookFile
+from coherence.hosts.splice import Address, JsonText, without_comments
 from coherence.model.problems import InputError, Problem
 from coherence.workspace.atomic import replace_file
 
 TIMEOUT = 60
 _BLANK_FILE = "blank file"
+_EVERY_TOOL = (None, "", "*", ".*")
 
 
 class _Group(msgspec.Struct):
@@ -32,36 +33,22 @@ class _Policy(msgspec.Struct):
     permissions: _Permissions = msgspec.field(default_factory=_Permissions)
 
 
-class Entry(msgspec.Struct, frozen=True):
-    event: str
-    group: int
-    position: int
-    command: str
-
-    @property
-    def group_address(self) -> Address:
-        return ("hooks", self.event, self.group)
-
-
-class SettingsFile:
-    """Changes stay in memory until `save`."""
-
-    owns = staticmethod(is_ours)
-
-    @staticmethod
-    def replaces(command: str) -> bool:
-        return is_ours(command) or is_posthogs(command)
+class SettingsFile(HookFile):
+    allows_comments = False
 
     def __init__(self, folder: Path, name: str) -> None:
-        self.folder = folder
-        self.name = name
-        self.path = folder / name
-        self._stored = self.path.read_bytes() if self.path.exists() else None
-        self._json = JsonText(_checked_text(name, self._stored or b""))
+        super().__init__(folder, name)
+        self._json = JsonText(_checked_text(name, self._stored or b"", self.allows_comments))
         self._discarded = False
 
+    def values(self) -> dict[str, Any]:
+        return dict(self._json.value())
+
     def get(self, key: str) -> object:
-        return self._json.value().get(key)
+        return self.values().get(key)
+
+    def hook(self, command: str) -> dict[str, object]:
+        return {"type": "command", "command": command, "timeout": TIMEOUT}
 
     def entries(self, wanted: Callable[[str], bool] | None = None) -> list[Entry]:
         wanted = wanted or self.owns
@@ -74,11 +61,22 @@ class SettingsFile:
         ]
 
     def holds(self, entry: Entry, command: str) -> bool:
-        """Whether the entry is exactly what `install` writes for the command."""
-        return bool(self._json.value(entry.group_address) == _group(command))
+        return bool(self._json.value(entry.group_address) == {"hooks": [self.hook(command)]})
+
+    def departures(self, entry: Entry) -> str:
+        group = self._json.value(entry.group_address)
+        hook = group["hooks"][entry.position]
+        found = (
+            group.get("matcher") not in _EVERY_TOOL and group["matcher"],
+            hook.get("if"),
+            hook.get("async") and "async",
+        )
+        return " ".join(str(each) for each in found if each)
+
+    def switched_off_by(self) -> str:
+        return "disableAllHooks" if self.get("disableAllHooks") else ""
 
     def empty_containers(self) -> dict[str, str]:
-        """The text of each empty place that `install` would fill, for `uninstall` to put back."""
         events = self._json.value().get("hooks")
         addresses: list[Address] = [] if self._stored is None else [()]
         if events is not None:
@@ -139,10 +137,10 @@ class SettingsFile:
             self._json.append(("hooks",), [], key=event)
         entry = next((e for e in self._replaceable_groups() if e.event == event), None)
         if entry is None:
-            self._json.append(("hooks", event), _group(command))
+            self._json.append(("hooks", event), {"hooks": [self.hook(command)]})
             return len(self._json.value(("hooks", event))) - 1
         if not self.holds(entry, command):
-            self._json.replace(entry.group_address, _group(command))
+            self._json.replace(entry.group_address, {"hooks": [self.hook(command)]})
         return entry.group
 
     def _replaceable_groups(self) -> list[Entry]:
@@ -170,10 +168,6 @@ class SettingsFile:
         self._discarded = True
 
 
-def _group(command: str) -> dict[str, object]:
-    return {"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT}]}
-
-
 def _key(address: Address) -> str:
     return ".".join(map(str, address))
 
@@ -182,17 +176,19 @@ def _is_blank(text: str) -> bool:
     return not text.removeprefix("\ufeff").strip()
 
 
-def _checked_text(name: str, content: bytes) -> str:
+def _checked_text(name: str, content: bytes, allows_comments: bool) -> str:
     try:
         text = content.decode()
         if _is_blank(text):
             return "{}\n"
-        msgspec.convert(json.loads(text.removeprefix("\ufeff")), _Shape)
+        bare = without_comments(text) if allows_comments else text
+        msgspec.convert(json.loads(bare.removeprefix("\ufeff")), _Shape)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         problem = Problem(name, line, "this is not UTF-8 text.", "save the file as UTF-8.")
     except json.JSONDecodeError as error:
-        fix = "correct it. JSON allows no comments and no comma before a closing bracket."
+        barred = "" if allows_comments else "no comments and "
+        fix = f"correct it. JSON allows {barred}no comma before a closing bracket."
         problem = Problem(name, error.lineno, f"this is not valid JSON: {error.msg}.", fix)
     except msgspec.ValidationError as error:
         line = text.count("\n", 0, max(text.find('"hooks"'), 0)) + 1

@@ -10,7 +10,15 @@ Address = tuple[str | int, ...]
 
 _GAP = re.compile(r"[\ufeff \t\r\n]*")
 _INDENT = re.compile(r"\n([ \t]+)\S")
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*+")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 _DECODER = json.JSONDecoder()
+
+
+def without_comments(text: str) -> str:
+    """With spaces in their place, so that everything else keeps its position."""
+    if "//" not in text and "/*" not in text:
+        return text
+    return _STRING_OR_COMMENT.sub(lambda found: found[1] or re.sub(".", " ", found[0]), text)
 
 
 class _Item(Struct, frozen=True):
@@ -21,7 +29,7 @@ class _Item(Struct, frozen=True):
 
 
 class JsonText:
-    """A valid JSON document. `remove` undoes `append`, except for the space inside `{ }`."""
+    """JSON, perhaps with comments. `remove` undoes `append`, except for the space inside `{ }`."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -30,8 +38,17 @@ class JsonText:
         self._unit = indent[1] if indent else "  "
         self._one_line = "\n" not in text.strip() and bool(self.value())
 
+    @property
+    def text(self) -> str:
+        return self._text
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._text, self._bare = text, without_comments(text)
+
     def value(self, address: Address = ()) -> Any:
-        return json.loads(self.source(address))
+        item = self._find(address)
+        return json.loads(self._bare[item.value_start : item.end])
 
     def source(self, address: Address) -> str:
         item = self._find(address)
@@ -56,18 +73,28 @@ class JsonText:
             outer = self._margin(container.start)
             inner = outer and outer + self._unit
             content = f"{inner}{label}{self._render(value, inner)}{outer}"
-            self._splice(container.value_start + 1, container.end - 1, content)
+            self._cut(container.value_start + 1, container.end - 1, content)
 
     def remove(self, address: Address) -> None:
         container = self._find(address[:-1])
         items = self._items(container)
         index = items.index(self._find(address))
         if index > 0:
-            self._splice(items[index - 1].end, items[index].end, "")
+            self._splice(items[index].start, items[index].end, "")
+            self._cut(items[index - 1].end, items[index].start)
         elif len(items) > 1:
-            self._splice(items[0].start, items[1].start, "")
+            self._cut(items[0].end, items[1].start)
+            self._splice(items[0].start, items[0].end, "")
         else:
-            self._splice(container.value_start + 1, container.end - 1, "")
+            self._splice(items[0].start, items[0].end, "")
+            self._cut(container.value_start + 1, container.end - 1 - items[0].end + items[0].start)
+
+    def _cut(self, start: int, end: int, replacement: str = "") -> None:
+        """For what lies between values. Comments there stay, and only a comma goes."""
+        pairs = list(zip(self.text[start:end], self._bare[start:end], strict=True))
+        has_comment = any(written != bare for written, bare in pairs)
+        kept = "".join(written for written, bare in pairs if bare != ",") if has_comment else ""
+        self._splice(start, end, kept + replacement)
 
     def _find(self, address: Address) -> _Item:
         start = self._skip(0)
@@ -84,18 +111,18 @@ class JsonText:
             key: str | int = len(items)
             value_start = position
             if self.text[container.value_start] == "{":
-                key, key_end = _DECODER.raw_decode(self.text, position)
+                key, key_end = _DECODER.raw_decode(self._bare, position)
                 value_start = self._skip(self._skip(key_end) + 1)
             items.append(_Item(key, position, value_start, self._end_of(value_start)))
             position = self._skip(self._skip(items[-1].end) + 1)
         return items
 
     def _skip(self, position: int) -> int:
-        gap = _GAP.match(self.text, position)
+        gap = _GAP.match(self._bare, position)
         return gap.end() if gap else position
 
     def _end_of(self, start: int) -> int:
-        return _DECODER.raw_decode(self.text, start)[1]
+        return _DECODER.raw_decode(self._bare, start)[1]
 
     def _margin(self, position: int) -> str:
         """The line break and indentation of the line at `position`; nothing in a one-line file."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from coherence.model.events import STOPS, Action, Actor, Event, Moment, OtherTool, Shell
+from coherence.model.events import STOPS, Action, Actor, Event, Moment, OtherTool, Read, Shell
 from coherence.model.findings import Reply
 from coherence.model.problems import InputError
 
@@ -23,6 +23,7 @@ EVENTS = {
     "Stop": Moment.STOP,
     "SubagentStop": Moment.SUBAGENT_STOP,
 }
+LINES_OF_A_READ = 2000
 _TOOL_MOMENTS = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
 
 
@@ -41,13 +42,23 @@ class _Payload(msgspec.Struct):
     error: Any = None
 
 
+class _Part(msgspec.Struct):
+    offset: int | None = None
+    limit: int | None = None
+
+
 class Command(msgspec.Struct):
     command: str
 
 
 def read_event(
-    payload: bytes, host: str, events: Mapping[str, Moment], tools: Mapping[str, ToolReader]
+    payload: bytes,
+    host: str,
+    events: Mapping[str, Moment],
+    tools: Mapping[str, ToolReader],
+    folder_key: str = "",
 ) -> Event | None:
+    """`folder_key` is where a shell call's input names the folder that it runs in."""
     try:
         # msgspec's decoder rejects half a surrogate pair, which hosts send when they cut text.
         fields = msgspec.convert(json.loads(payload), _Payload)
@@ -60,11 +71,12 @@ def read_event(
             f"The hook's input is not an event that Coherence can read: {error}. "
             "Run `coherence doctor`."
         ) from error
+    folder = fields.tool_input.get(folder_key) if isinstance(action, Shell) else None
     return Event(
         moment=moment,
         name=fields.hook_event_name,
         actor=Actor(fields.session_id, fields.agent_id or None, fields.agent_type or "main"),
-        cwd=fields.cwd,
+        cwd=absolute(folder, fields.cwd) if isinstance(folder, str) else fields.cwd,
         action=action,
         call=fields.tool_use_id or "",
         already_held=bool(fields.stop_hook_active),
@@ -79,6 +91,8 @@ def _output(response: Any) -> str | None:
         case {"stdout": str(text), "persistedOutputPath": str()}:
             return text[:2000]  # The model is given a preview, and the path of the rest.
         case str(text) | {"stdout": str(text)} | {"file": {"content": str(text)}}:
+            return text
+        case {"llmContent": str(text)}:
             return text
     return None
 
@@ -95,6 +109,14 @@ def _action(fields: _Payload, tools: Mapping[str, ToolReader]) -> Action:
 
 def read_shell(tool_input: Any, cwd: str) -> Action:
     return Shell(msgspec.convert(tool_input, Command).command)
+
+
+def read_lines(path: str, tool_input: Any) -> Action:
+    asked = msgspec.convert(tool_input, _Part, strict=False)
+    first = max((asked.offset or 1) - 1, 0)
+    if not first and not asked.limit:
+        return Read(path)
+    return Read(path, False, range(first, first + (asked.limit or LINES_OF_A_READ)))
 
 
 def absolute(path: str, cwd: str) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from coherence.hosts.hook_file import HookFile
 from coherence.hosts.host import Host
 from coherence.hosts.launcher import hook_command, is_custom, is_posthogs, without_mark
 from coherence.hosts.settings import SettingsFile
@@ -29,10 +30,14 @@ def host_folder(root: Path) -> Path:
     return Path(worktree_top(str(root)) or root)
 
 
-def layers(host: Host, top: Path) -> list[SettingsFile]:
+def hook_file(host: Host, folder: Path, name: str) -> HookFile:
+    return (host.settings_form or SettingsFile)(folder, name)
+
+
+def layers(host: Host, top: Path) -> list[HookFile]:
     """The shared file, then the personal one if the host has one."""
     local = [local_layer(host, top)] if host.local_settings else []
-    return [SettingsFile(top, host.settings), *local]
+    return [hook_file(host, top, host.settings), *local]
 
 
 def local_layer(host: Host, top: Path) -> SettingsFile:
@@ -69,7 +74,12 @@ def install_hint(host: Host, wiring: Wiring) -> str:
     return f"`{one_line(shlex.join(words), limit=1000)}`"
 
 
-def drift_of(host: Host, file: SettingsFile, command: str) -> Iterator[str]:
+def from_a_subfolder(host: Host) -> str:
+    """For a host that reads the project's settings only at its top, and has no local ones."""
+    return f"{host.title} runs the project's hooks only when it is started at the top."
+
+
+def drift_of(host: Host, file: HookFile, command: str) -> Iterator[str]:
     if any(file.replaces(entry.command) for entry in file.entries(is_posthogs)):
         yield f"{file.name} still holds PostHog Coherence's hooks."
     entries = file.entries()

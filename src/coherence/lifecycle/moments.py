@@ -15,6 +15,7 @@ from coherence.lifecycle import (
     records,
     regulate,
     reserved,
+    risks,
     touches,
     vocabulary,
     weakenings,
@@ -43,6 +44,7 @@ ANYWHERE = (
     Row(BEFORE, None, reserved.refuse, (Shell,), is_light=True),
     Row(STARTS, "freshness", freshness.at_start, is_light=True),
     Row(BEFORE, "freshness", freshness.before_tool, is_light=True),
+    Row(AFTER, None, regulate.late_notes, is_light=True),
     Row(AFTER, "freshness", freshness.after_tool, is_light=True),
     Row((*PROMPT, *STOPS), "freshness", freshness.between_turns, is_light=True),
 )
@@ -69,6 +71,7 @@ TABLE = (
     Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
     Row(BEFORE, "chokepoints", regulate.spec_problems_before, MAY_WRITE),
     Row(BEFORE, "lexicon", vocabulary.before_tool, MAY_WRITE),
+    Row(BEFORE, "guard", risks.before_tool, MAY_WRITE),
     Row(BEFORE, "practices", practices.before_tool, (Write, Shell)),  # Needs the refresh above.
     Row(AFTER, None, touches.reads, (Read, Shell), is_light=True),
     Row(AFTER, "memory", memory.lessons_for_reads, (Read, Shell), is_light=True),
@@ -78,6 +81,7 @@ TABLE = (
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
     Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
     Row(AFTER, "chokepoints", regulate.spec_problems, MAY_WRITE),
+    Row(AFTER, "guard", risks.after_tool, MAY_WRITE),
     Row(AFTER, "lexicon", vocabulary.after_tool, MAY_WRITE),
     Row(AFTER, "practices", practices.after_tool, (Write, Shell)),
     Row(AFTER, "work", work.crossings, MAY_WRITE),

@@ -15,6 +15,7 @@ from coherence.model.spelling import suggest
 from coherence.workspace.root import RECORDS_FOLDER
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(session|agent|cli)\s*\}\}", re.IGNORECASE)
+_STEMS = {moment: event.lower() for event, moment in EVENTS.items()}  # The same on every host.
 _NAMES = [f"{event}.{effect}.md" for event in EVENTS for effect in ("append", "override")]
 
 
@@ -24,7 +25,7 @@ def with_project_text(event: Event, root: Path, findings: list[Finding]) -> list
     if not os.path.isdir(folder):
         return findings
     files = {name.lower(): Path(folder, name) for name in os.listdir(folder)}
-    stem = event.name.removesuffix("Failure").lower()
+    stem = _STEMS[event.moment]
     if override := files.get(f"{stem}.override.md"):
         findings = [f for f in findings if f.force is not Force.NOTE or f.insistent]
         findings += _read(override, event, root)

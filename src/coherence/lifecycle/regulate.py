@@ -1,11 +1,12 @@
 """What an agent still owes when it stops, and what it hears of that when next prompted."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from coherence.lifecycle import debts
 from coherence.lifecycle.context import Context
+from coherence.lifecycle.reply import kept_back
 from coherence.model.events import Event
 from coherence.model.findings import Finding, Force
 from coherence.model.problems import Problem
@@ -25,6 +26,10 @@ def carried_over(event: Event, context: Context) -> Iterator[Finding]:
                 "DELETE FROM carried WHERE session = ? AND rowid <= ?", done
             ),
         )
+
+
+def late_notes(event: Event, context: Context) -> Iterable[Finding]:
+    return kept_back(event, context.state) if event.hears_late else ()
 
 
 def spec_problems_before(event: Event, context: Context) -> list[Finding]:

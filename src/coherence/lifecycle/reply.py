@@ -2,9 +2,10 @@
 
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from coherence.model.events import STOPS, Event
+from coherence.model.events import STOPS, Event, Moment
 from coherence.model.findings import WHILE_IN_CONTEXT, Finding, Force, Reply
 from coherence.model.quoting import QUOTING, counted
 from coherence.workspace.state import State
@@ -23,6 +24,23 @@ def compose(event: Event, findings: list[Finding], state: State) -> Reply:
             if text:
                 return _reply(db, event, force, text, rule)
     return Reply()
+
+
+def kept_back(event: Event, state: State) -> Iterator[Finding]:
+    """The notes from before a tool, which this host would have dropped."""
+    with state.transaction() as db:
+        query = "SELECT rowid, text FROM carried WHERE session = ? ORDER BY rowid"
+        rows = db.execute(query, (_waiting(event),)).fetchall()
+    for row, text in rows:
+        yield Finding(text, insistent=True, on_said=partial(_forget, row))
+
+
+def _waiting(event: Event) -> str:
+    return f"{event.actor.id} after a tool"
+
+
+def _forget(row: int, db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM carried WHERE rowid = ?", (row,))
 
 
 def forget_context(state: State, actor: str) -> None:
@@ -82,6 +100,9 @@ def _reply(db: sqlite3.Connection, event: Event, force: Force, text: str, rule: 
         # Context at a stop would force another turn, so the agent hears it when next prompted.
         db.execute("INSERT INTO carried VALUES (?, ?, ?)", (event.actor.session, text, time.time()))
         return Reply(notice=_signed(text))
+    if force is Force.NOTE and event.hears_late and event.moment is Moment.BEFORE_TOOL:
+        db.execute("INSERT INTO carried VALUES (?, ?, ?)", (_waiting(event), text, time.time()))
+        return Reply()
     text = f"{_signed(text)}\n{QUOTING}" if "«" in text else _signed(text)
     if force is Force.DENY:
         return Reply(deny=text, rule=rule)

@@ -73,4 +73,5 @@ class Event(Struct, frozen=True):
     already_held: bool = False  # The host says that this stop follows a held one.
     lost_context: bool = False  # This start follows a compaction or a cleared conversation.
     host: str = ""  # Its name.
+    hears_late: bool = False  # The host passes on a note only after a tool, not before it.
     output: str | None = None  # What a finished read or shell call showed, if the host says.

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from coherence.hosts.hook_file import HookFile
 from coherence.hosts.launcher import hook_command
 from coherence.hosts.registry import HOSTS
-from coherence.hosts.settings import SettingsFile
+from coherence.hosts.wiring import hook_file
 from coherence.model.problems import InputError
 from coherence.model.weakenings import Weakening, weakening_id
 from coherence.workspace.git import in_main_checkout
 
 KIND = "hooks"
-_EVERY_TOOL = (None, "", "*", ".*")
 
 
 class Hooks(Struct, frozen=True):
@@ -25,7 +25,7 @@ class Hooks(Struct, frozen=True):
     is_shared: bool
     # By event, the ways in which it is run. An empty one is as `hooks install` writes it.
     events: dict[str, tuple[str, ...]]
-    disables: bool = False
+    disables: str = ""  # The setting that switches them off.
 
 
 def settings_files(top: Path) -> list[tuple[str, Path, str]]:
@@ -35,33 +35,30 @@ def settings_files(top: Path) -> list[tuple[str, Path, str]]:
     return shared + [(h.name, main, h.local_settings) for h in HOSTS.values() if h.local_settings]
 
 
+def companions() -> list[str]:
+    """The files, from the top, that a host's settings hand over to."""
+    return [name for host in HOSTS.values() for name in host.companions]
+
+
 def read_hooks(root: Path, top: Path) -> tuple[Hooks, ...]:
     found = []
     for host, folder, name in settings_files(top):
         try:
-            file = SettingsFile(folder, name)
+            file = hook_file(HOSTS[host], folder, name)
         except InputError:
             continue  # The host cannot read it either, so it runs no hook.
-        events, disables = _events(host, file), bool(file.get("disableAllHooks"))
+        events, disables = _events(host, file), file.switched_off_by()
         if events or disables:
             path = os.path.relpath(file.path, root)
             found.append(Hooks(host, path, name == HOSTS[host].settings, events, disables))
     return tuple(found)
 
 
-def _events(host: str, file: SettingsFile) -> dict[str, tuple[str, ...]]:
+def _events(host: str, file: HookFile) -> dict[str, tuple[str, ...]]:
     events: dict[str, tuple[str, ...]] = {}
-    groups = file.get("hooks")
     for entry in file.entries():
-        assert isinstance(groups, dict)
-        group = groups[entry.event][entry.group]
-        hook = group["hooks"][entry.position]
-        departures = (
-            entry.command != hook_command(HOSTS[host]) and entry.command,
-            group.get("matcher") not in _EVERY_TOOL and group["matcher"],
-            hook.get("if"),
-            hook.get("async") and "async",
-        )
+        command = entry.command != hook_command(HOSTS[host]) and entry.command
+        departures = command, file.departures(entry)
         if entry.event in HOSTS[host].events:
             way = " ".join(str(each) for each in departures if each)
             events[entry.event] = (*events.get(entry.event, ()), way)
@@ -81,7 +78,8 @@ def hooks_lost(before: tuple[Hooks, ...], after: tuple[Hooks, ...]) -> Iterator[
                 break
         switch = next((each for each in new if each.disables), None)
         if switch and any(each.events for each in old) and not any(each.disables for each in old):
-            yield _weakening(switch, f"`disableAllHooks` switches off {host.title}'s hooks.", "all")
+            sentence = f"`{switch.disables}` switches off {host.title}'s hooks."
+            yield _weakening(switch, sentence, "all")
 
 
 def _is_kept(event: str, file: Hooks, left: list[Hooks]) -> bool:

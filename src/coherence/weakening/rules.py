@@ -16,7 +16,7 @@ from coherence.lexicon.model import Ban
 from coherence.spec.load import load_specs
 from coherence.spec.model import Boundary, Entrance, Invariant, Specs, TrustLevel
 from coherence.spec.values import SPEC_SUFFIX
-from coherence.weakening.hooks import Hooks, read_hooks
+from coherence.weakening.hooks import Hooks, companions, read_hooks
 from coherence.workspace.base import at_commit
 from coherence.workspace.config import Config, load_config
 from coherence.workspace.listing import Exclusions
@@ -75,6 +75,7 @@ def rules_at(root: Path, id: str) -> Rules:
     specs = [path for path in commit.files if path.endswith(SPEC_SUFFIX)]
     texts = [path for path in commit.files if posixpath.dirname(path) == HOOK_TEXTS]
     settings = [name for h in HOSTS.values() for name in (h.settings, h.local_settings) if name]
+    settings += companions()
     at_top = ["../" * len(home.parts) + name for name in (CONFIG_NAME, *settings)]
     contents = commit.read_all({*specs, *texts, *at_top, CONFIG_NAME})
     spelled = os.fsdecode(b"\n".join(contents.values()))

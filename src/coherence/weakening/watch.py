@@ -16,7 +16,7 @@ from coherence.model.weakenings import Weakening
 from coherence.weakening import records
 from coherence.weakening.comparison import line_sums
 from coherence.weakening.find import OWN_FEATURE
-from coherence.weakening.hooks import settings_files
+from coherence.weakening.hooks import companions, settings_files
 from coherence.weakening.memory import LastLook, Memory, Sighting, read_held
 from coherence.weakening.rules import HOOK_TEXTS, Rules, rules_at
 from coherence.weakening.settings import LEVELS
@@ -47,6 +47,7 @@ class Watch:
         self._memory, self._refs = Memory(self._root, state), Refs(self._root)
         # These lie outside the project's tree, or may.
         self._paths = [f"{folder}/{name}" for _, folder, name in settings_files(top_of(self._root))]
+        self._paths += (f"{top_of(self._root)}/{name}" for name in companions())
         self._paths.append(f"{self._root}/{HOOK_TEXTS}")
         self._exclude = f"{common_folder(self._root) or self._root}/info/exclude"
         self._base: Base | None = None

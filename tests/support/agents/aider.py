@@ -2,7 +2,7 @@
 
 from support.agents.agent import TOOLS
 from support.agents.chat import ChatAgent
-from support.agents.steps import Create, Edit, Say
+from support.agents.steps import Create, Edit, Meanwhile, Say
 
 OWN_TRAFFIC = {"AIDER_ANALYTICS": "false", "AIDER_CHECK_UPDATE": "false"}
 QUIET = {"AIDER_SHOW_RELEASE_NOTES": "false", "AIDER_GITIGNORE": "false", "AIDER_MAP_TOKENS": "0"}
@@ -32,7 +32,7 @@ class Aider(ChatAgent):
                 return [_block(path, f"{old}\n", f"{new}\n")]
             case Create(path, text):
                 return [_block(path, "", text)]
-        assert isinstance(step, Say), f"Aider cannot {step}."
+        assert isinstance(step, Say | Meanwhile), f"Aider cannot {step}."
         return [step]
 
     def history(self, request):

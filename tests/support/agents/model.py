@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from threading import Thread
 
-from support.agents.steps import Compact, Delegate, Meet, Say, Shell
+from support.agents.steps import Compact, Delegate, Meanwhile, Meet, Say, Shell
 
 FULL_CONTEXT = 5_000_000  # Tokens: more than any host allows.
 
@@ -18,12 +18,16 @@ class Conversation:
     def __init__(self, moves):
         self.moves = iter(moves)
         self.requests = []  # The text of each, oldest first. Each repeats the history.
+        self.whole = []  # The same, with the host's own instructions and tools.
 
     def next_move(self):
         for move in self.moves:
-            if not isinstance(move, Meet):
+            if isinstance(move, Meet):
+                move.barrier.wait()
+            elif isinstance(move, Meanwhile):
+                move.act()
+            else:
                 return move
-            move.barrier.wait()
         return Say()
 
     def heard(self, *phrases):
@@ -59,6 +63,7 @@ class ScriptedModel:
         move = Say()
         if conversation:
             conversation.requests.append(text)
+            conversation.whole.append("\n".join(strings_in(request)))
             move = conversation.next_move()
         return self.agent.respond(request, move, next(self._ids))
 

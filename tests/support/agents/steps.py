@@ -1,5 +1,6 @@
 """What a scripted model can do, in words that belong to no host."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from threading import Barrier
 
@@ -41,6 +42,13 @@ class Meet:
     """Put in two scripts, it keeps either from going on until the other has come as far."""
 
     barrier: Barrier = field(default_factory=lambda: Barrier(2, timeout=90))
+
+
+@dataclass(frozen=True)
+class Meanwhile:
+    """Something that another does between two of the agent's steps."""
+
+    act: Callable
 
 
 @dataclass(frozen=True)
