@@ -19,6 +19,7 @@ from bench.sandbox import WrongAnswerError, sandbox
 from bench.scenarios import Scenarios
 from bench.scope import edit_to_page
 from bench.structure import first_map, hooks_while_refining
+from bench.trust import trust
 
 PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
 # Parts that need only one corpus: each one's heading, and what gives its table.
@@ -33,6 +34,7 @@ FEATURES = {
     "audit": ("The audit log", audit),
     "guard": ("The guard", guard),
     "freshness": ("500 tracked files and 16 sessions", freshness),
+    "trust": ("The trust scan", trust),
     "lexicon": ("200 concepts", lexicon),
 }
 

@@ -17,7 +17,6 @@ FUNCTIONS = frozenset(
     {"function_definition", "lambda", "function_declaration", "function_expression"}
     | {"arrow_function", "method_definition", "generator_function_declaration"}
 )
-_TOPS = ("module", "program")
 _DEFINITIONS = ("function_definition", "class_definition", "function_declaration")
 _PARAMETER_LISTS = ("parameters", "lambda_parameters", "formal_parameters")
 _PARAMETERS = frozenset(
@@ -40,7 +39,9 @@ _ASSIGNMENTS = {  # The fields of the target and of the value.
     "for_in_clause": ("left", "right"),
 }
 _GROWS = re.compile(rb"\.(?:append|extend|insert|push|unshift)\(")
-_BEFORE_BINDING = re.compile(rb"(?:\b(?:def|class|for|as|global) |\n[ \t]*)\Z")
+_BEFORE_BINDING = re.compile(rb"(?:\b(?:def|class|for|as|global) |(?:\A|\n)[ \t]*)\Z")
+# The grammar takes quadratic time over a run of comment lines.
+_MANY_COMMENTS, _COMMENTED_OUT = 500, rb"""(?:\n[ \t]*#(?!.*(?:"{3}|'{3})).*){20,}"""
 _NESTED = re.compile(rb"\n    [@dac]")
 
 
@@ -59,8 +60,11 @@ class Bindings:
         """Of Python, only the definitions around `offsets` are parsed."""
         self.is_python = language.name == "python"
         self._language = language
+        if self.is_python and text.count(b"#") > _MANY_COMMENTS:
+            text = re.sub(_COMMENTED_OUT, lambda run: re.sub(rb".", b" ", run[0]), text)
         around = _with_outer_functions(text, offsets) if self.is_python else offsets
         self.document = language.parse_around(path, text, around)
+        self._scopes: dict[Node, Node] = {}
         self._found: dict[tuple[str, int], list[Binding]] = {}
 
     @cached_property
@@ -81,9 +85,22 @@ class Bindings:
     def required(self, call: Node) -> str:
         return "" if self.is_python else module_name(loaded_module(self.document, call))
 
+    def scope_of(self, node: Node) -> Node:
+        """The function or module around it. Each `parent` is a search from the root."""
+        passed = []
+        while node not in self._scopes and (parent := node.parent):
+            passed.append(node)
+            if parent.type in FUNCTIONS:
+                self._scopes[node] = parent
+                break
+            node = parent
+        scope = self._scopes.get(node, node)
+        self._scopes.update(dict.fromkeys(passed, scope))
+        return scope
+
     def reaching(self, use: Node) -> list[Binding]:
         """In order. Empty for an imported or built-in name."""
-        name, scope = self.document.source(use), scope_of(use)
+        name, scope = self.document.source(use), self.scope_of(use)
         own = scope
         while True:
             found = [each for each in self._within(scope, name) if self._is_visible(each, use)]
@@ -91,9 +108,9 @@ class Bindings:
                 return before
             if found and scope != own:
                 return found
-            if scope.type in _TOPS:
+            if scope.parent is None:
                 return []
-            scope = scope_of(scope)
+            scope = self.scope_of(scope)
 
     def _is_visible(self, found: Binding, use: Node) -> bool:
         if found.at.type == "for_in_clause":
@@ -103,19 +120,17 @@ class Bindings:
         return _holds(stated.parent, use) if stated and is_in_block else True
 
     def _within(self, scope: Node, name: str) -> list[Binding]:
-        key = name, -1 if scope.type in _TOPS else scope.start_byte
+        key = name, -1 if scope.parent is None else scope.start_byte
         if key not in self._found:
             self._found[key] = list(self._search(scope, name.encode()))
         return self._found[key]
 
     def _search(self, scope: Node, word: bytes) -> Iterator[Binding]:
-        text, is_top = self.document.text, scope.type in _TOPS
+        text, is_top = self.document.text, scope.parent is None
         start, end = (0, len(text)) if is_top else scope.byte_range
         offsets = [start + at for at in find_word(text[start:end], word)]
         if is_top and self.is_python:
-            offsets = [
-                n for n in offsets if not n or _BEFORE_BINDING.search(text, max(n - 40, 0), n)
-            ]
+            offsets = [n for n in offsets if _BEFORE_BINDING.search(text[max(n - 40, 0) : n])]
             if not offsets:
                 return
             scope = self._language.parse_around(self.document.path, text, offsets).root
@@ -124,13 +139,13 @@ class Bindings:
             if node and node.byte_range == (offset, offset + len(word)) and node.parent:
                 if node.parent.type == "global_statement":
                     yield Binding(node, adds=True)
-                elif (found := self._bound_at(node, node.parent)) and self._is_of(found, scope):
-                    yield found
+                elif (held := self._bound_at(node, node.parent)) and self._is_of(held, scope):
+                    yield held
 
     def _is_of(self, found: Binding, scope: Node) -> bool:
         # In JavaScript an inner function assigns to the outer name.
         is_outward = not self.is_python and "assignment" in found.at.type
-        return scope_of(found.at) == scope or is_outward
+        return self.scope_of(found.at) == scope or is_outward
 
     def _bound_at(self, node: Node, parent: Node) -> Binding | None:
         if "identifier" not in node.type:
@@ -159,14 +174,6 @@ class Bindings:
         given_value = parent.child_by_field_name(value)
         is_added = parent.type.startswith("augmented")
         return Binding(parent, given_value, member, is_added) if given_value else None
-
-
-def scope_of(node: Node) -> Node:
-    while node.parent:
-        node = node.parent
-        if node.type in FUNCTIONS:
-            break
-    return node
 
 
 def module_name(specifier: str) -> str:
@@ -198,7 +205,7 @@ def _before(found: list[Binding], use: Node) -> list[Binding]:
 
 def _holds(outer: Node | None, inner: Node) -> bool:
     return outer is not None and (
-        outer.type in _TOPS or outer.start_byte <= inner.start_byte < outer.end_byte
+        outer.parent is None or outer.start_byte <= inner.start_byte < outer.end_byte
     )
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from coherence.code.document import Lines
 from coherence.code.languages import language_of
+from coherence.enforcement.classify import is_test_path
 from coherence.model.quoting import one_line
-from coherence.structure.folders import is_test_code
 from coherence.trust.allowances import Allowances
 from coherence.trust.manifests import UnreadableError
 from coherence.trust.model import (
@@ -56,8 +56,9 @@ def score_text(
     text = _decoded(text) if isinstance(text, bytes) else text.removeprefix("\ufeff")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     raw = text.encode(errors="replace")
-    found = list(_searched(path, text, keys))
-    if (language := language_of(path)) and not _is_minified(path, raw):
+    read_as = "" if _is_minified(path, raw) else path
+    found = list(_searched(read_as, text, keys))
+    if language := language_of(read_as):
         found += matches(language, path, raw)
     if not found and "trust:" not in text:
         return FileTrust(path, 100, "A")
@@ -106,7 +107,7 @@ def _score_file(root: Path, config: Config, strict: bool, path: str) -> list[Fil
     except UnreadableError as error:
         return [Unread(path, str(error), is_failure=True)]
     if _is_minified(path, raw):
-        return [scored, Unread(path, "it is minified, so only its text was searched")]
+        return [scored, Unread(path, "it is minified, so only keys were sought")]
     return [scored]
 
 
@@ -138,7 +139,7 @@ def _risks(
     lines, shown = Lines(raw + b"\n "), bytearray(raw)
     for start, end in (match.hidden for match in found if match.hidden):
         shown[start:end] = b"\1" * (end - start)
-    is_test = is_test_code(path, config.test_folders)
+    is_test = is_test_path(path, config.test_folders)
     # Whoever plants an order in an instruction file could plant the comment too.
     by_comment = not re.search(INSTRUCTIONS, path)
     told: set[tuple[int, str]] = set()

@@ -105,6 +105,17 @@ def has(*at: At) -> Test:
     return lambda site: site.argument(at) is not None
 
 
+def follows(pattern: str) -> Test:
+    """Its function spells this before it, as a check of the value would."""
+
+    def test(site: Site) -> bool:
+        bindings = site.values.bindings
+        text, start = bindings.document.text, bindings.scope_of(site.node).start_byte
+        return re.compile(pattern.encode()).search(text, start, site.node.start_byte) is not None
+
+    return test
+
+
 def no(test: Test) -> Test:
     return lambda site: not test(site)
 

@@ -127,7 +127,7 @@ def _fits(lead: _Lead, site: Site) -> bool:
     if isinstance(lead.pattern, Setting):
         return True
     if lead.name.startswith("*"):
-        return site.name.endswith(lead.name[1:])
+        return f".{site.name}".endswith(lead.name[1:])
     module, _, word = lead.name.rpartition(".")
     is_wildcard = site.name == word and f"{module}.*" in site.values.bindings.imports
     return site.name == lead.name or is_wildcard

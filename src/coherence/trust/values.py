@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from coherence.code.document import parts
-from coherence.trust.bindings import Binding, Bindings, scope_of
+from coherence.trust.bindings import Binding, Bindings
 
 GAP = "\0"  # Stands in a value's text for each of its holes.
 CALLS = ("call", "call_expression", "new_expression")
@@ -78,6 +78,8 @@ class Values:
             if module := self.bindings.required(node):
                 return module
             called, given = self.name(callee(node), depth), arguments(node)
+            if called.endswith("()") and (function := callee(node)) and function.type in _NAMES:
+                called = f"?{self.source(function)}"  # Its own name says more than its maker's.
             is_same = given and called.endswith("promisify")
             return self.name(given[0], depth) if is_same else f"{called}()"
         if kind in _WRAPPERS or kind.startswith("subscript"):
@@ -131,7 +133,7 @@ class Values:
     def _is_filled_by_request(self, held: Binding) -> bool:
         if not (held.is_parameter and self.bindings.is_python):
             return False
-        function, text = scope_of(held.at), self.bindings.document.text
+        function, text = self.bindings.scope_of(held.at), self.bindings.document.text
         start = (function.parent or function).start_byte
         is_decorated = function.parent and function.parent.type == "decorated_definition"
         is_route = is_decorated and _ROUTE.search(text, start, function.start_byte)

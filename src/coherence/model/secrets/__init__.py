@@ -1,6 +1,7 @@
 """Finds credentials in text and masks them, in time linear in its length."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -23,13 +24,10 @@ def find_secrets(text: str) -> list[Secret]:
     """In order, and never overlapping."""
     if len(text) < _SHORTEST:
         return []
-    hits = _SEARCH.find_matches_as_indexes(text.encode(errors="replace").lower(), overlapping=True)
-    if not hits:
-        return []
     found = sorted(
         (match.start("secret"), row, match.end("secret"))
-        for row in {_HINTS[hit[0]][1] for hit in hits}
-        for match in _pattern(row).finditer(text)
+        for row, start, end in _hinted(text)
+        for match in _pattern(row).finditer(text, start, end)
         if FORMATS[row].is_real(match)
     )
     secrets: list[Secret] = []
@@ -48,6 +46,17 @@ def mask(text: str) -> str:
         pieces += [text[done:start], f"[masked {kind}]"]
         done = end
     return "".join(pieces) + text[done:]
+
+
+def _hinted(text: str) -> Iterator[tuple[int, int, int]]:
+    """Each format's row, with each stretch of the text that holds one of its hints."""
+    done: dict[int, int] = {}
+    lowered = text.encode("ascii", errors="replace").lower()  # A byte for each character.
+    for hint, at, _ in _SEARCH.find_matches_as_indexes(lowered, overlapping=True):
+        if at >= done.get(row := _HINTS[hint][1], 0):
+            end = -1 if FORMATS[row].spans_lines else text.find("\n", at)
+            done[row] = len(text) if end < 0 else end
+            yield row, text.rfind("\n", 0, at) + 1, done[row]
 
 
 @cache

@@ -9,9 +9,10 @@ from coherence.model.secrets import plausible
 
 class Format(NamedTuple):
     kind: str
-    hints: str  # In lower case. The pattern is tried only on a text that holds one.
+    hints: str  # In lower case. The pattern is tried only on a line that holds one.
     pattern: str  # With a group `secret`. A repeat is bounded, or no match can start inside it.
     is_real: Callable[[re.Match[str]], bool] = plausible.is_issued
+    spans_lines: bool = False
 
 
 def _token(kind: str, hints: str, pattern: str) -> Format:
@@ -40,6 +41,7 @@ FORMATS = (
         r"(?P<secret>-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
         r"""(?P<body>(?:[\w\s+/=\\:,."'>#]|-(?!-))*+)(?:-----END [A-Z0-9 ]{0,40}-----)?)""",
         plausible.is_key_material,
+        spans_lines=True,
     ),
     _token("age key", "age-secret-key-", r"AGE-SECRET-KEY-1[A-Z0-9]{58}"),
     _token("Anthropic key", "sk-ant-", r"sk-ant-[a-z]{3,8}\d\d-[\w-]{32,}+"),

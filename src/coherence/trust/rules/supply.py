@@ -119,7 +119,7 @@ RULES = (
                 _PACKAGE,
                 manifests.dependencies(
                     r"^(?:git[+:@]|github:|gitlab:|[\w-]+/[\w.-]+(?:#|$))"
-                    r"(?!.*(?:(?<=#)|#)(?:[0-9a-f]{7,40}$|v?\d|semver:))"
+                    r"(?!.*#(?:[0-9a-f]{7,40}$|v?\d|semver:))"
                 ),
             ),
             Search(

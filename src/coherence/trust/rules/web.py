@@ -5,6 +5,7 @@ from coherence.trust.rules.injection import REQUESTS
 from coherence.trust.sites import (
     built,
     either,
+    follows,
     has,
     in_file,
     named,
@@ -22,9 +23,13 @@ _SENT_HTML = requested((0, "content"), _ESCAPED)
 _IS_HTML = says((0, "content"), r"<[a-z!/]")
 _INTO_PAGE = varies(safe=_ESCAPED)
 _PATH = (0, "path", "file", "path_or_file")
-_SENT_PATH = (requested(_PATH, r"basename|secure_filename|safe_join"),)
+_CHECKED = r"\.starts[wW]ith\(|\b(?:is_?|_?check_?|_?validate_?)(?i:safe|allowed|valid|path|url)"
+_SENT_PATH = (
+    requested(_PATH, r"basename|secure_filename|safe_join"),
+    no(follows(rf"{_CHECKED}|relative_to\(|commonpath\(")),
+)
 _URL = (0, "url", "to", "location")
-_SENT_URL = (requested(_URL, leading=True),)
+_SENT_URL = (requested(_URL, leading=True), no(follows(rf"{_CHECKED}|(?i:allowed_?(?:host|url))")))
 _ANY_ORIGIN = r"^(?:\*|true)$"
 _NOT_FOR_DEVELOPMENT = no(in_file(r"(?i)(?:^|[/_.])(?:dev|development|local)[/_.]"))
 
