@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from coherence.guard.matching import is_rehearsal
@@ -34,6 +35,7 @@ class Saved:
         self._staged: list[_Place] = []
         self._stashes: list[list[_Place]] = []
         self._committed_in: set[str] = set()
+        self._real, self._top = cache(os.path.realpath), cache(worktree_top)
         for command in situation.recent:
             if command.remote or is_rehearsal(command):
                 continue
@@ -56,13 +58,13 @@ class Saved:
             effects = Effects([command])
             is_beside = any(situation.is_inside(each.path) for each in effects.writes.values())
             for source in (*effects.reads.values(), *effects.deletes.values()):
-                path = os.path.realpath(source.path)
+                path = self._real(source.path)
                 self._kept.append(_Place(path, untracked=not (in_a_sweep and is_beside)))
 
     def _git(self, command: Command, project: str) -> None:
         verb, words, cwd = read_git(command)
-        folder = os.path.realpath(cwd or project)
-        top, given = worktree_top(folder) or folder, read_options(words, "-m -F -C --message")
+        folder = self._real(cwd or project)
+        top, given = self._top(folder) or folder, read_options(words, "-m -F -C --message")
 
         def places(named: Sequence[Word], untracked: bool) -> list[_Place]:
             paths = [absolute(word, folder) for word in named] or [top]

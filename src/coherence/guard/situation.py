@@ -19,7 +19,8 @@ from coherence.workspace.root import worktree_top
 # of its calls; it has read or changed it.
 Acquaintance = Literal["made", "appeared", "seen", None]
 
-_REMEMBERED = 200  # Of the earlier commands in a line.
+# Of the earlier commands in a line: those known by name, and those whose effects are worked out.
+_REMEMBERED, _RECENT = 200, 30
 
 
 class Situation:
@@ -70,10 +71,10 @@ class Situation:
 
     @property
     def recent(self) -> list[Command]:
-        return self.earlier[-_REMEMBERED:]
+        return self.earlier[-_RECENT:]
 
     def ran(self, *programs: str) -> list[Command]:
-        return [command for command in self.recent if command.program in programs]
+        return [each for each in self.earlier[-_REMEMBERED:] if each.program in programs]
 
     def ran_git(self, *verbs: str) -> list[list[str]]:
         """The arguments of each earlier git command with one of these verbs."""
