@@ -146,7 +146,8 @@ def test_a_changed_test_lapses_and_a_gutted_one_is_vacuous(app):
     assert state(app) == "requirement"
     for command in (["spec", "--check"], ["run", "--status"], ["query", "status"], ["run"]):
         assert "refutation lapsed" in cli(app, *command).stdout
-    assert cli(app, "run").returncode == cli(app, "run", "--status").returncode == 1
+    for command in (["run"], ["run", "--status"], ["query", "status"], ["status"]):
+        assert cli(app, *command).returncode == 1
     assert "refutation lapsed" in Session(app).start()
 
     assert refute(app, "--replay")["result"] == "vacuous"

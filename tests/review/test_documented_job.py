@@ -17,7 +17,8 @@ PRE_COMMIT, WORKFLOW = map(yaml.safe_load, re.findall(r"```yaml\n(.*?)```", PAGE
 
 @pytest.mark.parametrize("has_bypass", [False, True])
 def test_its_steps_judge_a_pull_request(branch, tmp_path, has_bypass):
-    branch.write({"app/old.py": None, "app/new.py": BYPASS if has_bypass else ""}).commit()
+    branch.write({"app/old.py": None}).commit().git("branch", "-f", "main")
+    branch.write({"app/new.py": BYPASS if has_bypass else ""}).commit()
     runner = Project(tmp_path / "runner")
     runner.git("fetch", "-q", branch.root, "+refs/heads/*:refs/remotes/origin/*")
     runner.git("checkout", "-q", "--detach", "origin/main")

@@ -101,7 +101,7 @@ def _answer(
         click.echo("\n".join([*lines, *problems_note(specs)]))
     else:
         show_json(value | {"problems": specs.problems})
-    if specs.problems or any(each.is_amiss for each in statuses):
+    if specs.problems or any(each.is_amiss or each.has_lapsed for each in statuses):
         raise SystemExit(1)
 
 

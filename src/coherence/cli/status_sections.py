@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from coherence.cli import activity
 from coherence.cli.artifacts import artifact_line
 from coherence.cli.query_common import check_now, tally
+from coherence.cli.user_hooks import installed_for_user
 from coherence.cli.work import order_value
 from coherence.code.languages import declared_names
 from coherence.daemon.calls import request_weakenings
@@ -24,6 +26,7 @@ from coherence.journal.runs import Verdict
 from coherence.model.quoting import counted, one_line, quoted
 from coherence.spec.review import Review, review_specs
 from coherence.spec.status import Status, worst_first
+from coherence.workspace.consent import is_own
 
 _RECENT = 4
 
@@ -88,6 +91,9 @@ def invariants(sources: Sources) -> Section:
         for verdict, what in ((Verdict.FAIL, "broken"), (Verdict.NOT_RUN, "not checked"))
         if verdicts[verdict]
     ]
+    if lapsed := sum(status.has_lapsed for status in found if not status.is_amiss):
+        what = f"{counted(lapsed, 'refutation')} lapsed, because the test changed."
+        needs.append(Need(what, "coherence refute --replay"))
     lines = [f"{status.address}: {note}" for status in found if (note := _note(status))]
     return Section(found, f"Invariants: {tally(found)}", lines, needs)
 
@@ -128,6 +134,13 @@ def decisions(sources: Sources) -> Section:
     return Section(found, "Recent decisions" if found else "Decisions: none", lines)
 
 
+def agents(sources: Sources) -> Section:
+    week, sessions = activity.read(sources.root)
+    heading = f"The last 7 days: {week.now}" if week.now.calls or week.before.calls else ""
+    lines = [*activity.trend(week), *map(activity.session_line, sessions)]
+    return Section({"week": week, "sessions": sessions}, heading, lines)
+
+
 def hooks(sources: Sources) -> Section:
     wirings = {host: read_wiring(HOSTS[host], host_folder(sources.root)) for host in HOSTS}
     installed = [host for host, wiring in wirings.items() if wiring.command]
@@ -137,12 +150,16 @@ def hooks(sources: Sources) -> Section:
         for host, wiring in wirings.items()
         if wiring.drift
     ]
-    value = {"installed": installed, "pausedUntil": paused}
+    value = {"installed": installed, "user": (users := installed_for_user()), "pausedUntil": paused}
+    lines = [f"Paused until {paused}: coherence pause --resume"] if paused else []
+    if users and not installed:
+        titles = " and ".join(HOSTS[host].title for host in users)
+        lines += [] if is_own(sources.root) else ["They only guard and audit here: coherence init"]
+        return Section(value, f"Hooks: installed in every project for {titles}", lines, needs)
     if not installed:
         hint = f"No agent is told anything: coherence hooks install --host <{'|'.join(HOSTS)}>"
         return Section(value, "Hooks: not installed", [hint], needs)
     titles = " and ".join(HOSTS[host].title for host in installed)
-    lines = [f"Paused until {paused}: coherence pause --resume"] if paused else []
     return Section(value, f"Hooks: installed for {titles}", lines, needs)
 
 
@@ -180,5 +197,6 @@ SECTIONS = (
     Row("orders", orders, "work inspect"),
     Row("artifacts", artifacts, "artifacts"),
     Row("decisions", decisions, "journal --kind decision"),
+    Row("activity", agents, "status --weekly"),
     Row("hooks", hooks, "hooks status"),
 )

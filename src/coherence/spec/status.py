@@ -24,6 +24,7 @@ class Check(Struct, frozen=True, rename="camel"):
     possible: tuple[Place, ...] = ()
     frozen: tuple[Place, ...] = ()
     unrefuted: str | None = None  # What a passing test's refutation needs.
+    lapse: str | None = None
 
 
 class Status(Struct, frozen=True, kw_only=True):
@@ -52,6 +53,10 @@ class Status(Struct, frozen=True, kw_only=True):
     @property
     def is_amiss(self) -> bool:
         return self.verdict in (Verdict.FAIL, Verdict.NOT_RUN)
+
+    @property
+    def has_lapsed(self) -> bool:
+        return any(check.lapse for check in self.checks)
 
     @property
     def outcome(self) -> str:
@@ -104,4 +109,4 @@ def _check(form: str, entry: Entry | None, record: Recorded | None) -> Check:
     at = record.at if record else None
     places = entry.bypasses, entry.possible or (), entry.frozen or ()
     note = refutation_note(entry) if is_unrefuted(entry) else None
-    return Check(form, entry.verdict, entry.reason, at, entry.grade, *places, unrefuted=note)
+    return Check(form, entry.verdict, entry.reason, at, entry.grade, *places, note, entry.lapse)
