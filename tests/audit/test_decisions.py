@@ -47,6 +47,7 @@ def test_each_decision_is_logged_with_its_rule_and_score(project, home):
     read, clean, risky, *_, granted, _ = logged(project, "host", "actor", "subject", "score")
     assert read == ("claude", "sub-1", "app/store.py", None)
     assert (clean[3], risky[3] < 100, granted[1]) == (100, True, "person")
+    assert granted[2] == "GH=[masked GitHub token] git push --force origin main"
     state = [path for path in (home / ".state").rglob("*") if path.is_file()]
     assert not any(TOKEN.encode() in path.read_bytes() for path in state)
     assert project.cli("audit", "verify").returncode == 0

@@ -3,10 +3,11 @@
 import json
 
 import pytest
+from support.agents.agent import AGENTS_BIN
 from support.agents.claude import Claude
 from support.agents.codex import Codex
 from support.agents.steps import Shell
-from support.project import Project
+from support.project import BIN, Project
 from support.session import APP
 from support.wiring import install_hooks
 
@@ -57,3 +58,15 @@ def test_with_project_hooks_too_nothing_is_handled_twice(project, kind):
     assert logged(project) == [(kind.host, "allowed", "ls"), (kind.host, "denied", "git clean -fd")]
     timings = json.loads(project.cli("hooks", "status", "--json").stdout)["timings"]
     assert {event["calls"] for event in timings.values()} == {1}
+
+
+def test_doctor_asks_codex_whether_it_trusts_them(project):
+    codex = Codex(project)
+    codex.path.append(AGENTS_BIN)
+    project.cli("hooks", "install", "--user", "--host", "codex")
+    assert "not trusted" in codex.offline(BIN / "coherence", "doctor").stdout
+
+    codex.trust_hooks()
+
+    done = codex.offline(BIN / "coherence", "doctor")
+    assert (done.returncode, "Codex trusts the hooks" in done.stdout) == (0, True)

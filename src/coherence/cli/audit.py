@@ -12,7 +12,7 @@ import click
 from msgspec.structs import asdict
 
 from coherence.audit import reading
-from coherence.audit.entry import DECISIONS, DENIED, Entry
+from coherence.audit.entry import ALLOWED, DECISIONS, DENIED, Entry
 from coherence.audit.export import FORMATS
 from coherence.audit.masking import in_one_line
 from coherence.audit.verify import verify as verify_log
@@ -120,9 +120,10 @@ def _logs(everywhere: bool) -> list[Path]:
 
 
 def _line(entry: Entry, with_folder: bool) -> str:
-    who = one_line(f"{entry.host} {entry.session[:8]} {entry.agent}", 60)
+    who = one_line(f"{entry.host} {entry.session[:8] if entry.host else ''} {entry.agent}", 60)
     decision = click.style(f"{one_line(entry.decision):<7}", "red", bold=True)
-    notes = [entry.rule, entry.waiver and f"let through by {entry.waiver}"]
+    is_waived = entry.decision == ALLOWED and bool(entry.waiver)
+    notes = [entry.rule, "let through by " * is_waived + entry.waiver]
     notes += [f"score {entry.score}"] * (entry.score is not None)
     notes += [f"in {entry.folder}"] * with_folder
     said = one_line(", ".join(filter(None, notes)))

@@ -48,6 +48,7 @@ def init(
     from coherence.adoption.init import Adoption
     from coherence.cli import init_output as output
     from coherence.cli.progress import ProgressBar
+    from coherence.cli.user_hooks import consent_to
 
     is_decided = dry_run or yes or bool(ids)
     asks = not is_decided and not as_json and sys.stdin.isatty()
@@ -67,6 +68,8 @@ def init(
             show(output.described(proposal))
             if asks and _accepts(proposal):
                 accepted.append(adoption.accept(proposal))
+    if not dry_run and (is_set_up or accepted or not adoption.changes):
+        consent_to(adoption.root)
     if as_json:
         show_json(output.record(adoption, proposals, is_set_up, accepted))
     else:

@@ -55,6 +55,8 @@ COMMANDS = {
     "trust": "trust:trust",
     "permission": "permission:permission",
     "mcp": "mcp:mcp",
+    "audit": "audit:audit",
+    "report": "report:report",
     "pause": "pause:pause",
     "serve": "serve:serve",
 }

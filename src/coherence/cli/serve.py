@@ -3,6 +3,7 @@ import click
 from coherence.cli.common import project_or_registry
 from coherence.daemon import launch, wire
 from coherence.daemon.calls import request_run
+from coherence.workspace.consent import is_own
 from coherence.workspace.roots import adopted_folders, daemon_and_folder
 
 
@@ -22,6 +23,8 @@ def serve(root: str | None, stop: bool, idle: float) -> None:
     folder, _ = daemon_and_folder(project)
     if stop:
         stopped = launch.stop(wire.project_prefix(str(folder)))
+        if not is_own(folder):  # User-level hooks have one daemon for all such folders.
+            stopped += launch.stop(wire.project_prefix(wire.EVERYWHERE))
         click.echo("Stopped." if stopped else "No daemon was running.")
         return
     is_new = launch.start(str(folder), idle)

@@ -6,7 +6,8 @@ from contextlib import closing
 
 import click
 
-from coherence.cli.common import json_option, project_root
+from coherence.cli import activity
+from coherence.cli.common import json_option, project_or_registry, project_root
 from coherence.cli.each_project import in_each_project
 from coherence.cli.record_output import show_json
 from coherence.cli.status_sections import SECTIONS, Need, Row, Section, Sources
@@ -17,10 +18,20 @@ _LINES = 4  # Of one section, and of its needs.
 
 
 @click.command()
+@click.option("--weekly", is_flag=True, help="Only agents' last 7 days, day by day.")
 @json_option
-@in_each_project
-def status(as_json: bool) -> None:
+def status(weekly: bool, as_json: bool) -> None:
     """Show what needs you, and where the project stands. Exit 1 if something does."""
+    if not weekly:
+        return _standing(as_json=as_json)
+    week, sessions = activity.read(project_or_registry())
+    if as_json:
+        return show_json({"week": week, "sessions": sessions})
+    return click.echo("\n".join(activity.weekly(week, sessions)))
+
+
+@in_each_project
+def _standing(as_json: bool) -> None:
     with closing(Sources(project_root())) as sources:
         sections = {row: _read(row, sources) for row in SECTIONS}
     needs = [need for section in sections.values() for need in section.needs]

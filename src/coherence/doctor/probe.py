@@ -14,8 +14,9 @@ import msgspec
 
 from coherence.doctor.symptoms import Symptom
 from coherence.hosts.host import Host
-from coherence.hosts.launcher import is_custom, locating_command
+from coherence.hosts.launcher import installation_in, is_custom, locating_command
 from coherence.hosts.settings import TIMEOUT
+from coherence.hosts.user_level import user_hint
 from coherence.model.problems import UnavailableError
 from coherence.model.quoting import quoted
 
@@ -56,6 +57,16 @@ def examine_command(host: Host, command: str, top: Path, root: Path) -> Iterator
         yield Symptom(host.name, "dead", f"The hook {error}", fix)
     else:
         yield _judge_answer(host, context, script)
+
+
+def examine_user_command(host: Host, command: str, root: Path) -> Symptom:
+    try:
+        context = _start_session(command, root, root)
+    except UnavailableError as error:
+        return Symptom(host.name, "dead", f"The user-level hook {error}", f"run {user_hint(host)}.")
+    symptom = _judge_answer(host, context, Path(installation_in(command)[1]))
+    fix = symptom.fix and f"to use this one, run {user_hint(host)}."
+    return Symptom(host.name, symptom.status, f"User-level hooks: {symptom.message}", fix)
 
 
 def _start_session(command: str, top: Path, root: Path) -> str:

@@ -8,7 +8,7 @@ from coherence.model.events import Event, Moment
 
 def denying_entry(event: Event, context: Context) -> str | None:
     """Asked only when there is something to say, so a quiet call never reads the settings."""
-    if event.moment is not Moment.BEFORE_TOOL:
+    if event.moment is not Moment.BEFORE_TOOL or context.is_strangers:
         return None
     from coherence.hosts.permissions import denial
     from coherence.hosts.wiring import host_folder

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
+from coherence.guard.acquaintance import Acquaintances
 from coherence.lifecycle import reserved, touches
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.moments import AFTER, BEFORE, Row
@@ -22,6 +23,8 @@ _DEFAULTS = Config()
 
 
 class Stranger(Context):
+    is_strangers = True
+
     @property
     def config(self) -> Config:
         """Where the project's own hooks run as well, its rules still add to the guard's."""
@@ -41,9 +44,10 @@ def _stranger(root: Path, repository: str) -> Stranger:
 
 def _note_new_files(event: Event, context: Context) -> Iterable[Finding]:
     """So that the guard lets a session delete what it made. The tree is never scanned."""
-    new = filter(None, (context.relative(p) for p in _written(event) if not os.path.lexists(p)))
-    if acts := [(Act.WROTE, path) for path in new]:
-        note(context.state, context.root, event.actor, acts)
+    absent = (context.relative(path) for path in _written(event) if not os.path.lexists(path))
+    if new := set(filter(None, absent)):
+        note(context.state, context.root, event.actor, ((Act.WROTE, path) for path in new))
+        Acquaintances(context.root, event.actor.session).note(context.state, new, new, gone=())
     return ()
 
 
@@ -52,6 +56,7 @@ def _written(event: Event) -> Iterator[str]:
         yield from (edit.path for edit in event.action.edits if not edit.moved_from)
     elif isinstance(event.action, Shell):
         script = parse(event.action.command, event.cwd)
+        # A moved file is still its owner's.
         if not any(command.program == "mv" or "mv" in command.argv for command in script.commands):
             yield from (access.path for access in script.writes)
 
