@@ -61,6 +61,10 @@ def are_rivals(one: str, other: str) -> bool:
     return len(programs) == 2 and any(programs <= group for group in _RIVALS)
 
 
+def has_rivals(command: str) -> bool:
+    return any(command in group for group in _RIVALS)
+
+
 def is_harmful(command: str) -> bool:
     return bool(_HARMFUL.match(command))
 

@@ -10,6 +10,7 @@ from coherence.policy.commands import (
     SUBCOMMANDS,
     are_rivals,
     command_in,
+    has_rivals,
     is_harmful,
 )
 from coherence.policy.sentences import SPAN
@@ -26,15 +27,18 @@ def _any(words: str) -> str:
 
 CODE = r"⟦\d+⟧"
 _AND = r"(?:,? (?:and/or|and|or|nor) |, ?| ?/ ?)"
+_PROGRAM = _any(" ".join(PROGRAMS))
 _BARE_COMMAND = (
-    rf"(?:{_any(' '.join(PROGRAMS))}|find(?= command))(?: {_any(SUBCOMMANDS)}| --?[a-z][\w-]*)*"
+    rf"(?:{_PROGRAM}|find(?= command))(?: {_any(SUBCOMMANDS)}| --?[a-z][\w-]*)*"
+    rf"(?![\w.-]|/(?!{_PROGRAM}\b))"
 )
-_BARE_PATH = r"[\w.*~/-]*(?:/|\.[\w*])[\w.*/-]*(?<!\.)|[\w-]+(?= (?:folder|directory)\b)"
+_BARE_PATH = r"(?=[\w*~-]*+[/.])[\w.*~/-]++|[\w-]++(?= (?:folder|directory)\b)"
 _ACTS = {
     r"(?:git )?force[ -]?push(?:es|ing|ed)?|push(?:ing)? (?:with )?(?:--)?force": FORCE_PUSH,
     r"hard[ -]resets?": "git reset --hard",
 }
-_THING = rf"(?:{'|'.join(_ACTS)}|{CODE}|{_BARE_COMMAND}(?![\w.-])|{_BARE_PATH})(?![\w-])"
+# Atomic, or a long list could be split in exponentially many ways.
+_THING = rf"(?>{'|'.join(_ACTS)}|{CODE}|{_BARE_COMMAND}|{_BARE_PATH})(?![\w-])"
 _BEFORE = (
     r"(?:(?:(?:any |the )?(?:generated )?(?:files?|code|contents?)|anything) "
     r"(?:in|inside|under|within|of|from) "
@@ -49,14 +53,14 @@ EVERYWHERE = (
     r"(?:ever|at all(?: times)?|here|anywhere|everywhere|please|yourself|directly|manually|by hand"
     r"|exclusively|always|instead|under any circumstances?|for any reason|for (?:any|every)thing"
     r"|(?:in|for|on|within) (?:this|the|our) (?:repo|repository|project|codebase|monorepo)"
-    r"|(?:to|on) any branch)"
+    r"|(?:to|on) any branch|by (?:an )?agents?|for inline (?:python|code|scripts?))"
 )
-_PURPOSE = (
+PURPOSE = (
     r"(?:(?:for|to|as) (?:all |the |our )?(?:python |code |text )?(?:search\w*|install\w*|manag\w+"
     r"|packages?|dependenc\w+|python)(?: (?:code|files|text|packages|dependencies|manage\w+))?)"
 )
 _TAIL = rf"(?:,? {EVERYWHERE})*"
-_SWAP_TAIL = rf"(?:,? (?:{EVERYWHERE}|{_PURPOSE}))*"
+_SWAP_TAIL = rf"(?:,? (?:{EVERYWHERE}|{PURPOSE}))*"
 _WHO = r"(?:(?:please|and|but|so|also|you|we|agents?|claude|this (?:project|repo\w*)),? )*"
 _NOT = (
     r"(?:(?:must|should|shall|may|will) ?(?:not|never|n't)|do(?:es)? ?(?:not|n't|nt)|never"
@@ -77,7 +81,10 @@ _FORBIDDEN = (
     r"|(?:not|never) (?:allowed|permitted))"
 )
 _CHOICE = rf"(?P<choice>{CODE}(?: tool)?|(?:the )?[\w-]+(?: tool)?)(?: only)?{_SWAP_TAIL}"
-_USE = rf"{_WHO}(?:(?:always|only|must|should) )*(?:uses?|run|search with|install with|(?P<soft>prefer))(?: only| using)?"
+_USE = (
+    rf"(?:{PURPOSE}, )?{_WHO}(?:(?:always|only|must|should) )*(?:uses?|run|(?P<soft>prefer)"
+    r"|(?:search|install|manage)(?: packages| dependencies| code)? with)(?: only| using)?"
+)
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -92,6 +99,10 @@ _FORMS = [
         rf"(?P<opening>no) (?:{_DOING} )?{_THINGS}(?: allowed)?{_TAIL}",
     )
 ]
+_TWO_RULES = re.compile(
+    rf"(?P<first>{_WHO}{_NOT} (?:{_VERB} )?{_ONE}),? or (?P<second>{_VERB} {_ONE}{_TAIL})",
+    re.IGNORECASE,
+)
 _CHOOSES = re.compile(rf"(?:{_USE} )?{_CHOICE}", re.IGNORECASE)
 _CONTRAST = re.compile(r"(not|instead of|rather than) ", re.IGNORECASE)
 _REFERS_BACK = re.compile(
@@ -120,6 +131,7 @@ class Clauses:
     def __init__(self, text: str) -> None:
         text = re.sub(r"(?i)(?<=\bpush with )`(--force)`", r"\1", text)
         text = re.sub(r"(?i)^((?:instead of|rather than) [^,]+),(?= use)", r"\1", text)
+        text = re.sub(r"(?i)\bripgrep \(`?rg`?\)", "`rg`", text)
         self.spans = [span[1:-1] for span in re.findall(SPAN, text)]
         numbers = iter(range(len(self.spans)))
         self.masked = re.sub(SPAN, lambda _: f"⟦{next(numbers)}⟧", re.sub("[⟦⟧]", " ", text))
@@ -127,7 +139,7 @@ class Clauses:
             re.sub(r"^(\[.\]|[^\w⟦.~*/])+|[^\w⟧/*]+$", "", part)
             for part in _BREAK.split(self.masked)
         )
-        self.parts = list(filter(None, trimmed))
+        self.parts = [each for part in trimmed if part for each in _each_verb(part)]
 
     def bans(self, introduction: str = "") -> Iterator[tuple[int, Ban]]:
         """Each with its clause's place. `introduction` is what a list's items complete."""
@@ -165,6 +177,10 @@ class Clauses:
                 implied = "read" if ".env" in self._spelled(parts["things"]) else "edit"
             verbs = parts.get("verbs") or implied
             found = self._named(parts["things"], verbs, choice)
+            if match.re is _FORMS[0] and re.search(r"(?<!,) and ", parts["things"]):
+                continue  # It may forbid only the two together.
+            if parts.get("opening") and "⟦" not in clause:  # "No Python" is about a language.
+                found = [b for b in found if is_harmful(b.subject) or has_rivals(b.subject)]
             if choice and not re.search(rf"(?i)\b{_USE} ", clause):
                 found = [ban for ban in found if are_rivals(choice, ban.subject)]
             if parts.get("soft"):  # A preference leaves room, unless nothing is lost by the ban.
@@ -184,7 +200,9 @@ class Clauses:
             text, noun = self._spelled(item[1]), item[2].strip().lower()
             act = next((a for words, a in _ACTS.items() if re.fullmatch(words, item[1], re.I)), "")
             if not item[1].startswith("⟦") and text.lower().partition(" ")[0] in PROGRAMS:
-                text = text.lower() if text.isupper() else text[0].lower() + text[1:]
+                lower = text.lower() if text.isupper() else text[0].lower() + text[1:]
+                # "Prisma" is a product, and only "prisma" its command.
+                text = lower if is_harmful(lower) or has_rivals(lower) or " " in lower else text
             is_command = is_run or noun.startswith("command") or are_rivals(choice, text)
             command = act or command_in(text, is_command)
             if command and ("Bash" in tools or not verbs) and not noun.startswith(("f", "d")):
@@ -198,6 +216,12 @@ class Clauses:
 
     def _spelled(self, text: str) -> str:
         return re.sub(r"⟦(\d+)⟧", lambda match: self.spans[int(match[1])], text).strip()
+
+
+def _each_verb(clause: str) -> list[str]:
+    """Two rules that share one "never", if the second ends the clause and nothing narrows both."""
+    match = _TWO_RULES.fullmatch(clause)
+    return [match["first"], f"never {match['second']}"] if match else [clause]
 
 
 def _can_be_run(choice: str) -> bool:

@@ -21,6 +21,7 @@ _END = re.compile(
     r"|\n(?=(?:Never|NEVER|Do not|DO NOT|Don't|Use|No|Always|ALWAYS|Prefer|Avoid)\b))"
 )
 _OF_RULES = re.compile(r"(?i)\b(rules|commands|files|paths)\b|^\W*(never|examples?|old)\b")
+_BOLD_LINE, _BOLD_HEADING = re.compile(r"\*\*[^*\n.!`]{1,40}\*\*"), "h7"
 STRUCK = "~~"
 
 
@@ -65,6 +66,10 @@ def read_document(text: str, is_general: bool) -> Document:
             above, last = tuple(headings.values()), None
             if not (has_title and opener.tag == "h1") or _OF_RULES.search(token.content):
                 headings[opener.tag] = _plain(token)
+            document.sentences.append(Sentence(line, _plain(token), above))
+        elif token.type == "inline" and not leads and _BOLD_LINE.fullmatch(token.content):
+            above = tuple(name for tag, name in headings.items() if tag != _BOLD_HEADING)
+            headings[_BOLD_HEADING], last = _plain(token), None
             document.sentences.append(Sentence(line, _plain(token), above))
         elif token.type == "inline" and opener:
             above, inherited = tuple(headings.values()), tuple(s.text for s in leads if s)
