@@ -15,7 +15,6 @@ from coherence.weakening.boundaries import boundary_weakenings
 from coherence.weakening.comparison import Comparison
 from coherence.weakening.entrances import entrance_weakenings
 from coherence.weakening.gaps import grown_gaps
-from coherence.weakening.guard import guard_weakenings
 from coherence.weakening.hooks import hooks_lost
 from coherence.weakening.invariants import invariant_weakenings, successors
 from coherence.weakening.rules import Rules, rules_at, rules_on_disk
@@ -43,7 +42,10 @@ def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     """All but rewritten records, which cost a call to git."""
     # These two need no rule to have been declared.
     yield from grown_gaps(comparison, journal)
-    yield from guard_weakenings(comparison)
+    if comparison.before.config.guard != comparison.after.config.guard:
+        from coherence.weakening.guard import guard_weakenings  # Most runs need no shell parser.
+
+        yield from guard_weakenings(comparison)
     if not comparison.before.is_adopted:
         return
     pairs = successors(comparison)

@@ -27,7 +27,7 @@ _ANY = "\ue000"  # A word that no rule spells.
 
 def guard_weakenings(comparison: Comparison) -> Iterator[Weakening]:
     was, now = comparison.before.config.guard, comparison.after.config.guard
-    if was == now or comparison.after.registry:  # Only the registry's guard applies.
+    if comparison.after.registry:  # Only the registry's guard applies.
         return
     for each in now.allow:
         if not any(permissions.includes(old, each) for old in was.allow):
