@@ -33,6 +33,9 @@ _FORMATS = click.Choice(["text", "json", "sarif"], case_sensitive=False)
     help="Exit 1 on a finding of this severity or above.",
 )
 @click.option("--strict", is_flag=True, help="Honour no allowance, as for a stranger's code.")
+@click.option(
+    "--scores", is_flag=True, help="As text, only the scores of risky files and the whole."
+)
 @click.option("--rules", "lists_rules", is_flag=True, help="List the rules, and scan nothing.")
 @json_option
 def trust(
@@ -40,6 +43,7 @@ def trust(
     form: str | None,
     fail_on: Severity,
     strict: bool,
+    scores: bool,
     lists_rules: bool,
     as_json: bool,
 ) -> None:
@@ -57,7 +61,7 @@ def trust(
     elif form == "sarif":
         print_json(_as_sarif(found, root.relative_to(top_of(root))))
     else:
-        click.echo("\n".join(_as_text(found, problems)))
+        click.echo("\n".join(_as_text(found, problems, scores)))
     least = PENALTIES.get(fail_on, 101)
     is_risky = any(PENALTIES[risk.severity] >= least for risk in found.risks)
     sys.exit(1 if is_risky or any(each.is_failure for each in found.unread) else 0)
@@ -81,10 +85,12 @@ def _list_rules(as_json: bool) -> None:
         click.echo(f"{rule.id:<28}{rule.severity:<8}CWE-{rule.cwe:<6}{rule.title}")
 
 
-def _as_text(found: Trust, problems: list[Problem]) -> Iterator[str]:
+def _as_text(found: Trust, problems: list[Problem], only_scores: bool) -> Iterator[str]:
     risky = sorted((file for file in found.files if file.risks), key=lambda file: file.score)
     for file in risky:
         yield f"{file.grade} {file.score:>3}  {one_line(file.file)}"
+        if only_scores:
+            continue
         for id in dict.fromkeys(risk.rule for risk in file.risks):
             risks = [risk for risk in file.risks if risk.rule == id]
             yield f"  {risks[0].severity}: {risks[0].title} ({id}, CWE-{risks[0].cwe})"

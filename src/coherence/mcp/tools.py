@@ -115,13 +115,13 @@ def stale_views(just_read: list[str] | None = None) -> str:
 
 def trust(path: str = ".") -> str:
     """The trust score of a file or folder, from 0 to 100 with a grade, and its worst files."""
-    return call("trust", operands=inside([path]))
+    return call("trust", scores=True, operands=inside([path]))
 
 
 def scan(paths: list[str]) -> str:
     """Every risky construct in these files or folders, such as injection, unsafe deserialisation
     or a hardcoded secret, with its line and fix."""
-    return call("trust", all=True, operands=inside(paths))
+    return call("trust", operands=inside(paths))
 
 
 def review(base: str | None = None) -> str:
