@@ -12,9 +12,11 @@ def main() -> None:
     """Exits 0, except to Aider: other statuses mean a block or an error on the screen."""
     started = time.monotonic() - time.process_time()  # The interpreter's start counts too.
     verb = f"hook {started} {' '.join(sys.argv[1:3]) or 'claude'}"
+    for task in os.environ.get("COHERENCE_TASK", "").split()[:1]:
+        verb += f" --task={task}"
     try:
         root = wire.EVERYWHERE if "--user" in sys.argv else served_from(os.getcwd())
-        if verb.endswith(" aider") and (edited := os.environ.get("COHERENCE_AIDER")) is not None:
+        if "aider" in sys.argv and (edited := os.environ.get("COHERENCE_AIDER")) is not None:
             from coherence.hosts.aider_session import run
 
             sys.exit(run(lambda event: ask(root, verb, event), edited))

@@ -13,6 +13,7 @@ from coherence.enforcement.report import Report, Request
 from coherence.hosts.hookless import HOOKLESS
 from coherence.hosts.registry import HOSTS
 from coherence.journal.runs import Instrument
+from coherence.lifecycle.delegation import with_task
 from coherence.lifecycle.respond import DOCTOR_SESSION, respond, respond_to_stranger
 from coherence.lifecycle.visits import Projects
 from coherence.model.events import Event, Moment, Read, Write
@@ -92,6 +93,7 @@ class Service:
         event = host.read(body)
         if event is None:
             return wire.DONE, b""
+        event = event if event.actor.session == DOCTOR_SESSION else with_task(event, options)
         self._may_prune |= event.moment in (Moment.START, Moment.STOP)
         turn = Turn(event, body, USER if "--user" in options else PROJECT)
         is_first_stop = turn.level == USER and str(self.context.root) == wire.EVERYWHERE

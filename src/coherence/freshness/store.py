@@ -201,6 +201,7 @@ class Store:
             self.run(f"DELETE FROM files WHERE at < ? AND {unviewed}", old)
             query = "SELECT seen, known FROM views WHERE at > ?"
             rows = self.run(query, time.time() - 24 * 3600)
+            rows += self.run("SELECT version FROM task_versions")
             return {snapshot_of(version) for row in rows for version in row}
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from coherence.lifecycle import (
     baselines,
     bypasses,
+    delegation,
     freshness,
     memory,
     memory_at_stop,
@@ -41,6 +42,7 @@ class Row(NamedTuple):
 
 # First, once, and wherever in the repository the event lies. After a refusal nothing else is heard.
 ANYWHERE = (
+    Row((*STARTS, *PROMPT, *BEFORE), None, delegation.join, is_light=True),
     Row(BEFORE, None, reserved.refuse, (Shell,), is_light=True),
     Row(STARTS, "freshness", freshness.at_start, is_light=True),
     Row(BEFORE, "freshness", freshness.before_tool, is_light=True),

@@ -20,6 +20,8 @@ ACTS = (
     Act(("approve",), "approve a weakening"),
     Act(("permission", "allow"), "let a refused call through"),
     Act(("acknowledge",), "answer an escalation"),
+    Act(("budget", "set"), "change the budget"),
+    Act(("budget", "clear"), "change the budget"),
     Act(("hooks", "uninstall"), "remove the hooks"),
     Act(("pause",), "pause the hooks", unless=("--resume",)),
     Act(("hooks", "pause"), "pause the hooks", unless=("--resume",)),

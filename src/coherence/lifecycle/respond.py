@@ -115,6 +115,8 @@ def _visit(visit: Visit) -> list[Finding]:
     failures: list[Finding] = []
     with ExitStack() as locks:
         for row in visit.rows:
+            if event.is_bare and row.feature == "memory" and event.moment is not Moment.STOP:
+                continue
             if event.moment in row.moments and isinstance(event.action, row.actions):
                 if not row.is_light:
                     locks.enter_context(context.lock)

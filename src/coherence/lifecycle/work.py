@@ -36,7 +36,7 @@ def crossings(event: Event, context: Context) -> Iterator[Finding]:
 
 def still_active(event: Event, context: Context) -> Iterator[Finding]:
     for order in context.journal.active_orders():
-        if order.owner == event.actor.id:
+        if order.owner == event.actor.id and not event.task:  # A task closes its own.
             yield Finding(
                 f"The work order {order.id} {quoted(order.objective, 120)} is still active. Once "
                 f'{quoted(order.success, 120)}: coherence work close {order.id} --because "<how>"',

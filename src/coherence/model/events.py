@@ -75,3 +75,5 @@ class Event(Struct, frozen=True):
     host: str = ""  # Its name.
     hears_late: bool = False  # The host passes on a note only after a tool, not before it.
     output: str | None = None  # What a finished read or shell call showed, if the host says.
+    task: str = ""  # The id of the `coherence task` that started this agent.
+    is_bare: bool = False  # That task gives the agent no memory, or has given it already.

@@ -22,7 +22,9 @@ def configured_command(
     setup: Setup, titles: Sequence[str], out: Path, reports: bool, exact: bool = False
 ) -> list[str]:
     template = (setup.keys.test_json if reports else setup.keys.test) or ()
-    if setup.keys.test_filter_form == "regex":
+    if not titles:
+        selection = ""
+    elif setup.keys.test_filter_form == "regex":
         selection = f"^{_any_of(titles)}$" if exact else "|".join(map(_escaped, titles))
     else:
         selection = _keywords(titles) if reports else re.sub("^-", " -", titles[0])
@@ -40,7 +42,8 @@ def detected_command(
     before, after = ("^", "$") if exact else ("(?:^| )", r"(?:$| |\[)")
     pattern = before + _any_of(titles) + after if titles else ""
     if setup.runner == "pytest":
-        options = ["--continue-on-collection-errors", "--maxfail=0", "-k", _keywords(titles)]
+        options = ["--continue-on-collection-errors", "--maxfail=0"]
+        options += ["-k", _keywords(titles)] if titles else []
         options += [f"--junitxml={out}", "-ojunit_family=xunit1", f"-ocache_dir={out.parent}"]
         return [program, "-m", "pytest", *options, *files]
     if setup.runner == "node:test":

@@ -41,6 +41,12 @@ class Tests:
                 found[title].append(outcome._replace(mode=mode))
         return {where.title: _joined(where, found[where.title]) for where in titles}
 
+    def run_all(self, setup: Setup) -> list[Case] | Finished:
+        """Every test of one setup. A command that writes no report gives only how it ended."""
+        if setup.runner == "configured" and not setup.keys.test_json:
+            return self._execute(setup, configured_command(setup, [], Path(os.devnull), False))
+        return self._cases(setup, [], [])
+
     def _batch(self, setup: Setup, batch: list[Whereabouts]) -> dict[str, Outcome]:
         try:
             if setup.runner == "configured" and not setup.keys.test_json:

@@ -72,6 +72,33 @@ def unwinding_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
+def end_marked(mark: str) -> None:
+    """Ends each process that has the variable `mark`, with its descendants."""
+    # Each is stopped first, so that none starts another between the search and the end.
+    found: set[psutil.Process] = set()
+    while more := set(_marked(mark)) - found:
+        found |= more
+        for process in more:
+            with suppress(psutil.Error):
+                process.suspend()
+    for process in found:
+        with suppress(psutil.Error):
+            process.kill()
+    deadline = time.monotonic() + 5
+    for process in found:
+        with suppress(psutil.Error):
+            while process.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.01)
+
+
+def _marked(mark: str) -> Iterator[psutil.Process]:
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if mark in process.environ() and process.pid != os.getpid():
+                yield process
+                yield from (p for p in process.children(recursive=True) if p.pid != os.getpid())
+
+
 def _end(leader: psutil.Popen, mark: str, born: float) -> None:
     members: list[psutil.Process] = []
     with suppress(psutil.Error):

@@ -130,6 +130,15 @@ MIGRATIONS = (
         root TEXT, session TEXT, path TEXT, named INTEGER NOT NULL, at REAL NOT NULL,
         PRIMARY KEY (root, session, path))
     """,
+    """
+    CREATE TABLE tasks (
+        id TEXT PRIMARY KEY, root TEXT NOT NULL, work TEXT NOT NULL, at REAL NOT NULL,
+        body BLOB NOT NULL, start BLOB, report BLOB);
+    CREATE TABLE task_sessions (task TEXT, session TEXT, PRIMARY KEY (task, session));
+    CREATE TABLE task_steps (task TEXT NOT NULL, body BLOB NOT NULL);
+    CREATE INDEX steps_by_task ON task_steps (task);
+    CREATE TABLE task_versions (task TEXT, version TEXT, at REAL, PRIMARY KEY (task, version))
+    """,
 )
 
 
@@ -170,6 +179,7 @@ class State:
                 "touches",
                 "creations",
                 "stops",
+                "task_versions",
             ):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", (time.time() - _KEPT_FOR,))
 

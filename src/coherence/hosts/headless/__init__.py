@@ -1,0 +1,1 @@
+"""How each host is started without a terminal, and how its output is read."""

@@ -1,0 +1,59 @@
+"""OpenCode, headless."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from coherence.hosts.headless.run import EDIT, READ, RUN, Run, Step, Usage, fault_of, tool_step
+
+_TOOLS = {
+    "read": (READ, "filePath"),
+    "edit": (EDIT, "filePath"),
+    "write": (EDIT, "filePath"),
+    "bash": (RUN, "command"),
+    "grep": ("Search", "pattern"),
+    "glob": ("Search", "pattern"),
+    "task": ("Delegate", "description"),
+}
+_REJECTED = "rejected permission"
+
+
+class OpenCodeRun(Run):
+    reports_cost = True
+    litter = (".opencode/.gitignore", ".opencode/package", ".opencode/node_modules/")
+
+    def command(self, program: str) -> list[str]:
+        access = ["--auto"] if self.launch.skips_permissions else []
+        logs = ["--print-logs", "--log-level", "ERROR"]
+        return [program, "run", "--format", "json", *logs, *self._model_option(), *access]
+
+    def _error_line(self, line: str) -> None:
+        """The stream is silent while it retries. A title's request may fail without harm."""
+        is_final = self.fault and not self.fault.is_retried
+        if "stream error" in line and "small=true" not in line and not is_final:
+            self.fault = fault_of(
+                line.partition(" error")[2].partition(" error")[2], is_retried=True
+            )
+
+    def _event(self, event: Any) -> Iterator[Step]:
+        match event["type"]:
+            case "tool_use":
+                part, state = event["part"], event["part"]["state"]
+                step = tool_step(_TOOLS, part["tool"], state["input"])
+                if step.verb == EDIT and state["status"] == "completed":
+                    self.wrote.add(step.subject)
+                if _REJECTED in state.get("error", ""):
+                    self.refused[part["callID"]] = step
+                yield step
+            case "text":
+                yield self._say(event["part"]["text"])
+            case "step_finish":
+                self._recovered()
+                used, cache = event["part"]["tokens"], event["part"]["tokens"]["cache"]
+                total = int(used["input"] + cache["read"] + cache["write"])
+                output = int(used["output"] + used["reasoning"])
+                # It gives 0 for a model whose price it does not know.
+                self.usage += Usage(total, int(cache["read"]), output, float(event["part"]["cost"]))
+            case "error":
+                data = event["error"].get("data", {})
+                words = f"{event['error']['name']}: {data.get('message', '')}"
+                self.fault = fault_of(words, data.get("statusCode"))
