@@ -1,0 +1,1 @@
+"""Runs an agent headless, follows it, and reports what happened."""
