@@ -12,17 +12,21 @@ const loading = start.tabs.map(async ({ key }) => [key, await import(`./views/${
 const views = Object.fromEntries(await Promise.all(loading));
 const lastShown = {};
 let isDue = false;
+let body = null; // Kept while only the progress bar moves, which is many times a second.
 
-function draw() {
+function draw({ isProgress = false } = {}) {
+  if (!isProgress) body = null;
   if (isDue) return;
   isDue = true;
   queueMicrotask(() => {
     isDue = false;
     // Asked in the order in which the answers matter.
     const top = header(ask("summary"));
-    const main = h("main", { key: place.view, class: place.view }, current());
-    const page = [top, faults(), pinned.render(), main, source.render(), lastReceipt()];
-    patch(document.getElementById("app"), page);
+    if (!body) {
+      const main = h("main", { key: place.view, class: place.view }, current());
+      body = [faults(), pinned.render(), main, source.render(), lastReceipt()];
+    }
+    patch(document.getElementById("app"), [top, body]);
   });
 }
 

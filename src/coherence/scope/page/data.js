@@ -34,8 +34,9 @@ export function listen(listener) {
 }
 
 function tell(changes) {
+  const isProgress = Object.keys(changes).every((k) => k === "progress" || changes[k] === news[k]);
   Object.assign(news, changes);
-  onChange();
+  onChange({ isProgress });
 }
 
 /** `{data}`, `{error}`, or `{}` for now. The page is drawn again when that changes. */

@@ -56,6 +56,7 @@ function create(parent, each) {
 }
 
 function update(node, each, finishing) {
+  if (described.get(node) === each) return;
   const before = described.get(node)?.props ?? {};
   described.set(node, each);
   if (!each.isNode) {

@@ -15,7 +15,7 @@ from coherence.structure.model import Component, Map
 _GATE = 256, 48
 _STRAND = 5  # From one line to the next beside it.
 _GAP, _SECTION, _LABEL = 8, 46, 28
-_NARROWEST = 720
+_NARROWEST, _SHELF_ROOM = 720, 120
 
 
 class Gate(Struct):
@@ -56,16 +56,23 @@ def draw(found: Map) -> Drawing:
     lines = lines_of(found)
     stations = stations_of(found, lines)
     usual = usual_parent([*stations, *found.core] or [each.folder for each in found.components])
-    cards = {each.folder: card_of(found, each, usual) for each in found.components}
-    drawing = _network(found, lines, stations, [cards[folder] for folder in stations])
+    drawing = _network(
+        found, lines, stations, [card_of(found, c, usual) for c in stations.values()]
+    )
     rest = [each for each in found.components if each.folder not in stations]
-    rest.sort(key=lambda each: (not each.invariants, each.folder))
+    rest.sort(key=lambda each: (not each.core, each.standing == "none", -each.files))
+    others = "Other components" if stations else "Components"
+    if len(rest) > _SHELF_ROOM:
+        others = (
+            f"The {_SHELF_ROOM} largest of {len(rest):,} more components. Search finds the rest"
+        )
+    rest = sorted(rest[:_SHELF_ROOM], key=lambda each: (each.standing == "none", each.folder))
+    cards = {each.folder: card_of(found, each, usual) for each in rest}
     if shelf_area := sum(cards[each.folder].width * SLIM for each in rest):
         drawing.width = max(drawing.width, _NARROWEST, (2 * shelf_area) ** 0.5)
-    others = "Other components" if stations else "Components"
     sections = (
         ("rail", "Core dependencies: called from nearly everywhere", [e for e in rest if e.core]),
-        ("shelved", f"{others}: select one for its lines", [e for e in rest if not e.core]),
+        ("shelved", others, [e for e in rest if not e.core]),
     )
     for role, heading, components in sections:
         if components:

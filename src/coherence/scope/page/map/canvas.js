@@ -76,7 +76,7 @@ function rail(scene, { folder, x, y, width }, lit) {
   const calling = scene.map.interfaces
     .filter((each) => each.to === folder)
     .map((each) => scene.cards.get(each.from))
-    .filter((each) => each.role === "station");
+    .filter((each) => each?.role === "station");
   const ticks = new Set(calling.map((each) => each.x + each.width / 2).filter((at) => at > width));
   return h(
     "g.rail",

@@ -114,7 +114,7 @@ function edge(scene, from, lit) {
   const { to } = place.query;
   lit.cards.add(from).add(to);
   lit.arrows.push({ from, to, kind: "out", isSelected: true });
-  return scene.cards.has(from) && scene.cards.has(to);
+  return scene.components.has(from) && scene.components.has(to);
 }
 
 function rule(scene, address, lit) {
