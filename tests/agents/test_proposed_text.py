@@ -4,8 +4,11 @@ import json
 import os
 from pathlib import Path
 
+import pytest
 from support.agents.claude import Claude
 from support.agents.codex import Codex, patch_call
+from support.agents.gemini import Gemini
+from support.agents.opencode import OpenCode
 from support.agents.steps import Call
 
 from coherence.hosts.registry import HOSTS
@@ -63,7 +66,8 @@ def expect(project, host, calls):
     """The files after each call that applies."""
     expected = texts(project)
     for tool, tool_input in calls:
-        payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(project.root)}
+        event = "BeforeTool" if host == "gemini" else "PreToolUse"
+        payload = {"hook_event_name": event, "session_id": "s", "cwd": str(project.root)}
         payload |= {"tool_name": tool, "tool_input": tool_input}
         edits = HOSTS[host].read(json.dumps(payload).encode()).action.edits
         proposed = {
@@ -89,6 +93,34 @@ def test_claudes_edits(project):
     reads = [Call("Read", {"file_path": edit["file_path"]}) for edit in edits]
 
     Claude(project).run(*reads, *(Call("Edit", edit) for edit in edits))
+
+    assert texts(project) == expected
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("agent", "tool", "fields"),
+    [
+        (Gemini, "replace", ("file_path", "old_string", "new_string", "allow_multiple")),
+        (OpenCode, "edit", ("filePath", "oldString", "newString", "replaceAll")),
+    ],
+)
+def test_edits_that_may_match_loosely(project, agent, tool, fields):
+    # They refuse to fill an empty file, which a proposal cannot tell from an absent one.
+    cases = {n: case for n, case in REPLACEMENTS.items() if n not in ("curly", "empty-file")} | {
+        "indentation": ("if a:\n    b\n    c\n", "b\nc", "b\nif d:\n    e", False),
+        "trailing-space": ("a  \nb\nc\n", "a\nb", "d", False),
+        "last-break": ("a\nb\n", "b\n", "c", False),
+    }
+    project.write({name: case[0].encode() for name, case in cases.items()})
+    edits = [
+        dict(zip(fields, (str(project.root / name), *case[1:]), strict=True))
+        | {"instruction": "Do"}
+        for name, case in cases.items()
+    ]
+    expected = expect(project, agent.host, [(tool, edit) for edit in edits])
+
+    agent(project).trust().run(*(Call(tool, edit) for edit in edits))
 
     assert texts(project) == expected
 

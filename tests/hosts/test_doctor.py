@@ -131,7 +131,8 @@ def test_a_spec_problem_and_a_check_that_cannot_run(tmp_path):
 
     report = doctor(shop)
 
-    assert "api/Api.spec.md:11" in report
+    line = spec[: spec.index("knids")].count("\n") + 1
+    assert f"api/Api.spec.md:{line}: Unknown key" in report
     assert "requests stay on our origin" in report
 
 

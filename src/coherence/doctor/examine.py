@@ -5,7 +5,7 @@ from pathlib import Path
 
 from coherence.doctor.aider import examine_aider
 from coherence.doctor.checks import examine_checks
-from coherence.doctor.claude import examine_claude
+from coherence.doctor.claude import examine_claude, examine_plugin
 from coherence.doctor.codex import examine_codex
 from coherence.doctor.gemini import examine_gemini
 from coherence.doctor.opencode import examine_opencode
@@ -15,6 +15,7 @@ from coherence.doctor.symptoms import Symptom
 from coherence.doctor.user_level import STRANGERS, examine_user_hooks
 from coherence.hosts.host import Host
 from coherence.hosts.registry import HOSTS
+from coherence.hosts.user_level import user_hint, user_settings
 from coherence.hosts.wiring import from_a_subfolder, host_folder, install_hint, read_wiring
 from coherence.model.problems import CoherenceError
 from coherence.workspace.consent import is_own
@@ -32,6 +33,7 @@ HOST_SWITCHES: dict[str, Callable[[Path], Iterator[Symptom]]] = {
 def examine(root: Path) -> list[Symptom]:
     symptoms = [s for h in HOSTS.values() for s in _guarded(h.name, _examine_host(h, root))]
     users = [s for h in HOSTS.values() for s in _guarded(h.name, examine_user_hooks(h, root))]
+    users += _guarded("claude", examine_plugin(host_folder(root)))
     if users and not symptoms and not is_own(root):
         # Its checks would start language servers, perhaps on a whole home folder.
         paused = _guarded("project", examine_pause(root))
@@ -54,7 +56,10 @@ def _examine_host(host: Host, root: Path) -> Iterator[Symptom]:
         return
     yield from examine_command(host, wiring.command, top, root)
     if not wiring.subfolders and host.local_settings is None:
-        yield Symptom(host.name, "warning", from_a_subfolder(host), f"start it in {top}.")
+        if not (host.user_settings and user_settings(host).entries()):
+            other = f", or run {user_hint(host)}" if host.user_settings else ""
+            fix = f"start it in {top}{other}."
+            yield Symptom(host.name, "warning", from_a_subfolder(host), fix)
     elif not wiring.subfolders:
         message = (
             f"No hook runs when {host.title} is started in a subfolder: it then reads only "

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from coherence.doctor.claude import examine_claude
 from coherence.doctor.codex import examine_codex_for_user
+from coherence.doctor.gemini import examine_gemini
 from coherence.doctor.probe import examine_user_command
 from coherence.doctor.symptoms import Symptom
 from coherence.hosts.host import Host
@@ -19,6 +20,7 @@ STRANGERS = (
 _SWITCHES: dict[str, Callable[[Path], Iterator[Symptom]]] = {
     "claude": examine_claude,
     "codex": examine_codex_for_user,
+    "gemini": examine_gemini,
 }
 
 

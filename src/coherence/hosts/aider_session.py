@@ -27,7 +27,9 @@ _HISTORY, _ITS_END = ".aider.chat.history.md", 100_000
 _APPLIED = re.compile(r"> Applied edit to (.+?)\s*")
 # For Aider's own interpreter. Its linter would add a heading and an excerpt a second time.
 _LINT = """
-import json, os, re, sys
+import sys
+del sys.path[0]  # The project.
+import json, os, re
 from aider import linter
 linter.tree_context = lambda *_: ""
 own = linter.Linter(root=os.getcwd())
@@ -87,7 +89,7 @@ class _Session:
         given = self._users("lint-cmd") or []
         commands = json.dumps([str(c) for c in (given if isinstance(given, list) else [given])])
         python = _interpreter(self._aider)
-        done = subprocess.run([python, "-Ic", _LINT, edited, commands], capture_output=True)
+        done = subprocess.run([python, "-c", _LINT, edited, commands], capture_output=True)
         if done.returncode:
             cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             print(f"Coherence: Aider's own lint was not run: {cause}")

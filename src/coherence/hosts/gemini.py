@@ -123,9 +123,11 @@ GEMINI = _Gemini(
     },
     settings=".gemini/settings.json",
     settings_form=GeminiSettings,
+    user_settings=".gemini/settings.json",
     settings_reach_subfolders=False,
     rewrites_commands=True,
     after_install="Start Gemini CLI at the top of the repository, and trust the folder.",
+    after_user_install="Gemini CLI runs them only in folders that you trust.",
     loads_briefing=partial(among, files_of_gemini),
     instruction_files=files_of_gemini,
 )

@@ -13,6 +13,7 @@ HOOK_NAME = "coherence"  # Without one, Gemini shows the whole command wherever 
 
 class GeminiSettings(SettingsFile):
     allows_comments = True
+    not_events = ("enabled", "disabled", "notifications")
 
     def hook(self, command: str) -> dict[str, object]:
         return {"name": HOOK_NAME} | super().hook(command) | {"timeout": TIMEOUT * 1000}

@@ -35,10 +35,11 @@ class _Policy(msgspec.Struct):
 
 class SettingsFile(HookFile):
     allows_comments = False
+    not_events: tuple[str, ...] = ()  # Other keys that `hooks` may have.
 
     def __init__(self, folder: Path, name: str) -> None:
         super().__init__(folder, name)
-        self._json = JsonText(_checked_text(name, self._stored or b"", self.allows_comments))
+        self._json = JsonText(_checked_text(name, self._stored or b"", type(self)))
         self._discarded = False
 
     def values(self) -> dict[str, Any]:
@@ -55,6 +56,7 @@ class SettingsFile(HookFile):
         return [
             Entry(event, group_number, position, command)
             for event, groups in self._json.value().get("hooks", {}).items()
+            if event not in self.not_events
             for group_number, group in enumerate(groups)
             for position, hook in enumerate(group.get("hooks", ()))
             if isinstance(command := hook.get("command"), str) and wanted(command)
@@ -176,18 +178,21 @@ def _is_blank(text: str) -> bool:
     return not text.removeprefix("\ufeff").strip()
 
 
-def _checked_text(name: str, content: bytes, allows_comments: bool) -> str:
+def _checked_text(name: str, content: bytes, form: type[SettingsFile]) -> str:
     try:
         text = content.decode()
         if _is_blank(text):
             return "{}\n"
-        bare = without_comments(text) if allows_comments else text
-        msgspec.convert(json.loads(bare.removeprefix("\ufeff")), _Shape)
+        bare = without_comments(text) if form.allows_comments else text
+        match value := json.loads(bare.removeprefix("\ufeff")):
+            case {"hooks": {**events}}:
+                value["hooks"] = {k: v for k, v in events.items() if k not in form.not_events}
+        msgspec.convert(value, _Shape)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         problem = Problem(name, line, "this is not UTF-8 text.", "save the file as UTF-8.")
     except json.JSONDecodeError as error:
-        barred = "" if allows_comments else "no comments and "
+        barred = "" if form.allows_comments else "no comments and "
         fix = f"correct it. JSON allows {barred}no comma before a closing bracket."
         problem = Problem(name, error.lineno, f"this is not valid JSON: {error.msg}.", fix)
     except msgspec.ValidationError as error:

@@ -6,6 +6,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from coherence.hosts.gemini_settings import GeminiSettings, gemini_folder
 from coherence.hosts.host import Host
 from coherence.hosts.launcher import installation_in, is_users, user_command
 from coherence.hosts.settings import SettingsFile
@@ -17,14 +18,21 @@ class UserSettings(SettingsFile):
     replaces = staticmethod(is_users)
 
 
+class _GeminisUserSettings(UserSettings, GeminiSettings):
+    pass
+
+
 def user_folder(host: Host) -> Path:
+    if host.settings_form is GeminiSettings:
+        return gemini_folder().absolute()
     given = os.environ.get(host.user_folder_variable) if host.user_folder_variable else None
     return Path(given or Path.home() / os.path.dirname(host.user_settings or "")).absolute()
 
 
 def user_settings(host: Host) -> UserSettings:
     folder = user_folder(host)
-    return UserSettings(folder, str(folder / os.path.basename(host.user_settings or "")))
+    form = _GeminisUserSettings if host.settings_form is GeminiSettings else UserSettings
+    return form(folder, str(folder / os.path.basename(host.user_settings or "")))
 
 
 def is_in_use(host: Host) -> bool:
