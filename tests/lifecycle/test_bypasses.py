@@ -169,6 +169,9 @@ def test_escalating_releases_the_stop(agent):
     command = next(line for line in told.splitlines() if "coherence escalate" in line)
 
     agent.shell(f"{BIN}/{command.strip()}")
+    assert agent.is_held()  # The reason is still the placeholder.
+
+    agent.shell(f"{BIN}/{command.strip().replace('<why it cannot work>', 'views need every row')}")
 
     assert "app/views.py:4" in agent.stop()["systemMessage"]
 

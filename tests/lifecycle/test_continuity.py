@@ -120,7 +120,7 @@ def test_a_files_decisions_come_at_its_first_edit_and_after_compaction(agent):
 
 @pytest.mark.parametrize("command", ["echo hi > notes.txt", "rm notes.txt", "mv notes.txt app/"])
 def test_a_write_outside_the_boundary_is_noted_once(agent, command):
-    agent.project.write({"notes.txt": "x"})
+    agent.project.write({"notes.txt": "x"}).commit()  # Or the guard would protect it.
     id = order(agent.project, "one", "app/")
     agent.start()
 

@@ -24,6 +24,7 @@ from coherence.model.events import Event, Moment
 from coherence.model.findings import Finding, Force, Reply
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import one_line
+from coherence.workspace.git import GitError
 
 DOCTOR_SESSION = "coherence-doctor"
 
@@ -160,7 +161,8 @@ def _hear(row: Row, event: Event, context: Context, failures: list[Finding]) -> 
         cause = one_line(str(error) if is_expected else repr(error))
         what = f"The {row.feature} check" if row.feature else "A check"
         text = f"{what} was not run: {cause}\n  Next: run `coherence doctor`."
-        failures.append(Finding(text, once=(f"failure {cause}",), essential=True))
+        fault = error.reason if isinstance(error, GitError) else cause
+        failures.append(Finding(text, once=(f"failure {fault}",), essential=True))
     if level == "enforce":
         return [f if f.rule else replace(f, rule=row.feature or "") for f in findings]
     # What would have been refused or held is told as a note in any case.

@@ -15,6 +15,12 @@ _COMMAND = ("git", "--no-optional-locks", *_SETTINGS)
 HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
+class GitError(UnavailableError):
+    def __init__(self, command: str, reason: str) -> None:
+        super().__init__(f"git {command} failed: {reason}")
+        self.reason = reason  # The same for each command that one fault stops.
+
+
 def git(
     folder: Path,
     *arguments: str,
@@ -38,8 +44,7 @@ def git(
     except (OSError, subprocess.TimeoutExpired) as error:
         raise UnavailableError(f"git could not run: {error}") from error
     if done.returncode not in ok:
-        cause = done.stderr.decode(errors="replace").strip()
-        raise UnavailableError(f"git {arguments[0]} failed: {cause}")
+        raise GitError(arguments[0], done.stderr.decode(errors="replace").strip())
     return done.stdout
 
 
