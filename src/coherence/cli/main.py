@@ -1,5 +1,7 @@
 """The `coherence` command. Each subcommand is imported only when it is called."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -87,6 +89,10 @@ def coherence() -> None:
 
 
 def main() -> None:
+    # Searching the imported modules for garbage, early on and again at exit, finds none
+    # and takes a sixth of a short command's time.
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
     try:
         coherence(prog_name="coherence")
     except CoherenceError as error:

@@ -6,11 +6,12 @@ import shutil
 import sys
 import sysconfig
 from functools import cache
-from importlib.metadata import version
 
 
 @cache
 def own_version() -> str:
+    from importlib.metadata import version  # Slow to import.
+
     return version("coherence-kit")
 
 
