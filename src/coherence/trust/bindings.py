@@ -115,7 +115,7 @@ class Bindings:
     def _is_visible(self, found: Binding, use: Node) -> bool:
         if found.at.type == "for_in_clause":
             return _holds(found.at.parent, use) and not _holds(found.value, use)
-        stated = found.at.parent
+        stated = found.at.parent if found.at.type == "variable_declarator" else None
         is_in_block = stated is not None and stated.type == "lexical_declaration"
         return _holds(stated.parent, use) if stated and is_in_block else True
 
@@ -191,16 +191,17 @@ def _is_pattern_around(parent: Node, node: Node) -> bool:
 def _before(found: list[Binding], use: Node) -> list[Binding]:
     """An assignment that must run before the use replaces the earlier ones."""
     kept: list[Binding] = []
-    for each in found:
+    for each in reversed(found):
         if each.at.type == "for_in_clause":
             return [each]
-        is_loop = each.at.type.startswith("for_")
         end = each.value.end_byte if each.value else each.at.start_byte
-        if end > use.start_byte and each.at.type != "function_declaration":
-            continue
-        block = each.at if is_loop else each.at.parent and each.at.parent.parent
-        kept = [each] if not each.adds and _holds(block, use) else [*kept, each]
-    return kept
+        if end <= use.start_byte or each.at.type == "function_declaration":
+            kept.append(each)
+            is_loop = each.at.type.startswith("for_")
+            block = each.at if is_loop else each.at.parent and each.at.parent.parent
+            if not each.adds and _holds(block, use):
+                break
+    return kept[::-1]
 
 
 def _holds(outer: Node | None, inner: Node) -> bool:

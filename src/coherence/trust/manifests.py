@@ -109,5 +109,7 @@ def _scalars(text: str) -> Iterator[tuple[str, int, int]]:
     except yaml.YAMLError as error:
         raise UnreadableError("it is not valid YAML") from error
     for key, colon, value in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        start, end = value.start_mark, value.end_mark
         if isinstance(key, yaml.ScalarToken) and isinstance(colon, yaml.ValueToken):
-            yield key.value, value.start_mark.index, value.end_mark.index
+            assert start and end
+            yield key.value, start.index, end.index

@@ -19,7 +19,8 @@ from coherence.trust.values import CALLS, MEMBERS, Values, arguments, callee
 
 _OPENS_CALL = re.compile(rb"\s*(?:\?\.)?[(<]")
 _GIVES = r"""["'\]]{0,2}(?:(?:\s*:[^=\n]{1,40})?\s*\+?=(?![=>])|\s*:|(?<=return))[\s(]*"""
-_ALIAS_AFTER = re.compile(rb"\s+as\s+([\w$]+)|\s*:\s*([\w$]+)(?=\s*[,}])")
+_IMPORTED_AS = re.compile(rb"\s+as\s+([\w$]+)")
+_TAKEN_AS = re.compile(rb"\s*:\s*([\w$]+)(?=\s*[,}])")
 _ALIAS_BEFORE = re.compile(rb"([\w$]+) *= *(?:[\w.]*promisify\()?(?:require\(\S+\)|[\w$.])*\Z")
 _ENDS_VALUE = re.compile(rb"\)?[ \t]*(?:[;#\r\n]|//|\Z)")
 _KEYED = {  # The fields of the key and of the value.
@@ -106,7 +107,7 @@ def _places(index: _Index, text: bytes) -> dict[int, list[_Lead]]:
                     places[start].append(lead)
             elif is_whole and _OPENS_CALL.match(text, end):
                 places[start].append(lead)
-            elif is_whole and (alias := _alias(text, start, end)):
+            elif is_whole and (alias := _alias(text, start, end, lead)):
                 aliases.add((alias, row))
     for alias, row in aliases:
         for start in find_word(text, alias):
@@ -115,11 +116,14 @@ def _places(index: _Index, text: bytes) -> dict[int, list[_Lead]]:
     return places
 
 
-def _alias(text: bytes, start: int, end: int) -> bytes | None:
-    if found := _ALIAS_AFTER.match(text, end):
-        return found[1] or found[2]
+def _alias(text: bytes, start: int, end: int, lead: _Lead) -> bytes | None:
+    if found := _IMPORTED_AS.match(text, end):
+        return found[1]
+    if lead.name.startswith("*"):  # Methods' names are too common to follow further.
+        return None
     line = max(text.rfind(b"\n", 0, start), start - 200, 0)
-    found = _ENDS_VALUE.match(text, end) and _ALIAS_BEFORE.search(text, line, start)
+    is_value = _ENDS_VALUE.match(text, end)
+    found = _ALIAS_BEFORE.search(text, line, start) if is_value else _TAKEN_AS.match(text, end)
     return found[1] if found else None
 
 

@@ -8,12 +8,10 @@ _PY_SQL = (
     "*.execute *.executemany *.executescript *.exec_driver_sql *.execute_sql *.raw *.fetch "
     "*.fetchrow *.fetchval *.fetch_all *.fetch_one *.read_sql *.read_sql_query *.RawSQL"
 )
-_JS_SQL = (
-    "*.query *.execute *.raw *.unsafe *.$queryRawUnsafe *.$executeRawUnsafe "
-    "*.prepare *.exec *.run *.all *.get"
-)
+_JS_SQL = "*.query *.execute *.raw *.unsafe *.$queryRawUnsafe *.$executeRawUnsafe *.prepare"
+_JS_SQLITE = "*.exec *.run *.all *.get"  # Too common to parse for, unless the file has SQL.
 _JS_CLAUSES = "*.whereRaw *.orderByRaw *.havingRaw *.joinRaw *.andWhere *.orWhere"
-_SQL_WORDS = "SELECT INSERT UPDATE DELETE DROP ALTER CREATE select insert"
+_SQL_WORDS = "SELECT INSERT UPDATE DELETE DROP ALTER sqlite `select 'select \"select"
 _IS_SQL = says(
     _QUERY,
     r"(?s)\bselect\s.{0,2000}?\bfrom\s|\b(?:insert|replace)\s+(?:\w+\s+){0,2}into\s|\bdelete\s+from\s"
@@ -25,7 +23,8 @@ _AS_VALUE = r"""(?:[=<>]|\blike|\b(?:in|values)\s*\((?:[^()]*,)?)\s*['"]?%?|[\s(
 _INJECTED = either(requested(_QUERY, _QUOTED), built(_QUERY, _QUOTED, _AS_VALUE))
 _BUILT_SQL = built(_QUERY, _QUOTED)
 _SENT_SQL = (requested(_QUERY, _QUOTED), named(r"(?i)cursor|conn|\bdb\b|pool|RawUnsafe"))
-REQUESTS = "request req searchParams SearchParams location ctx. @"
+REQUESTS = """req. request. earchParams location. ctx.query ctx.params
+route( .get("/ .get('/ .post("/ .post('/ .put("/ .put('/ .delete("/ .delete('/ .patch("/"""
 
 _COMMAND = (0, "args", "cmd", "command")
 _PY_SHELLS = (
@@ -61,11 +60,12 @@ RULES = (
         89,
         "A value is written into the text of an SQL statement",
         "Put a placeholder there, and pass the value as a parameter.",
-        python=(Call(_PY_SQL, (_IS_SQL, _INJECTED)), Call("*.execute", _SENT_SQL, "request")),
+        python=(Call(_PY_SQL, (_IS_SQL, _INJECTED)), Call("*.execute", _SENT_SQL, REQUESTS)),
         script=(
-            Call(_JS_SQL, (_IS_SQL, _INJECTED), _SQL_WORDS),
+            Call(_JS_SQL, (_IS_SQL, _INJECTED)),
+            Call(_JS_SQLITE, (_IS_SQL, _INJECTED), _SQL_WORDS),
             Call(_JS_CLAUSES, (_INJECTED,)),
-            Call("*.query *.$queryRawUnsafe *.$executeRawUnsafe", _SENT_SQL, "req"),
+            Call("*.query *.$queryRawUnsafe *.$executeRawUnsafe", _SENT_SQL, REQUESTS),
         ),
         bandit="608 610 611",
     ),
@@ -79,7 +79,11 @@ RULES = (
             Call(_PY_SQL, (_IS_SQL, _BUILT_SQL)),
             Call("*.extra", (built(("where",), _QUOTED),)),
         ),
-        script=(Call(_JS_SQL, (_IS_SQL, _BUILT_SQL), _SQL_WORDS), Call(_JS_CLAUSES, (_BUILT_SQL,))),
+        script=(
+            Call(_JS_SQL, (_IS_SQL, _BUILT_SQL)),
+            Call(_JS_SQLITE, (_IS_SQL, _BUILT_SQL), _SQL_WORDS),
+            Call(_JS_CLAUSES, (_BUILT_SQL,)),
+        ),
         bandit="608 610 611",
     ),
     Rule(
@@ -129,7 +133,7 @@ RULES = (
         script=(
             Call(JS_EVAL, (varies(),)),
             Call("Function", (varies((-1,)),)),
-            Call("setTimeout setInterval", (built(),)),
+            Call("setTimeout setInterval", (built(), spells(r"""^["'`]""", (0,)))),
         ),
         bandit="102 307",
     ),
@@ -140,7 +144,7 @@ RULES = (
         "A request chooses the module that is loaded",
         "Look the module up in a fixed table.",
         python=(Call("importlib.import_module __import__", (requested(),), REQUESTS),),
-        script=(Call("require", (requested(),), "req. request."),),
+        script=(Call("require", (requested(),), REQUESTS),),
     ),
     Rule(
         "template.injection",
@@ -169,9 +173,7 @@ RULES = (
         1333,
         "A request supplies a regular expression",
         "Escape the text, or search for it as it is.",
-        python=(
-            Call("re.compile re.search re.match re.findall re.sub", (requested(),), "request."),
-        ),
+        python=(Call("re.compile re.search re.match re.findall re.sub", (requested(),), REQUESTS),),
         script=(Call("RegExp", (requested(),), REQUESTS),),
     ),
     Rule(

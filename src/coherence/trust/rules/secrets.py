@@ -13,6 +13,7 @@ _KEYS = (
 _QUOTED_WORD = r"""b?["'`][^\s"'`]{6,}["'`]"""
 _STAND_IN = r"(?i)[<>{}]|\$\(|^\$|%s|\*\*\*|xxx|redact|example|placeholder|your|dummy|^/|://|\.\.\."
 _NAME_OR_LABEL = r"[A-Za-z_./:#-]+|.*[^\x00-\x7f].*"
+_NAMES_ITSELF = r"(?i)[._-](?:password|secret)$"
 _CUSTOMARY = r"(?i)(?:(?:my|super|top|dev)[-_]?)+secret(?:[-_]?key)?|change[-_]?(?:me|it|this)"
 
 
@@ -21,7 +22,7 @@ def _is_credential(site: Site) -> bool:
     value = site.value((0,))
     if value.holes or re.search(_STAND_IN, value.text):
         return False
-    is_word = re.fullmatch(_NAME_OR_LABEL, value.text) or "password" in value.text.lower()[1:]
+    is_word = re.fullmatch(_NAME_OR_LABEL, value.text) or re.search(_NAMES_ITSELF, value.text)
     return not is_word or re.fullmatch(_CUSTOMARY, value.text) is not None
 
 

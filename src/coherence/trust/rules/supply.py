@@ -124,7 +124,7 @@ RULES = (
             ),
             Search(
                 f"{_REQUIREMENTS}|{_PYPROJECT}",
-                settings_lines(r"\bgit\+\w+://(?!\S*@(?:[0-9a-f]{7,40}\b|v?\d))"),
+                settings_lines(r"\bgit\+\w+://(?!\S{0,300}@(?:[0-9a-f]{7,40}\b|v?\d))"),
             ),
         ),
     ),

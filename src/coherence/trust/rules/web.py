@@ -46,7 +46,7 @@ RULES = (
             Setting("return", r"""f?["']{1,3}[^\n<]{0,80}\s*<""", (_SENT_HTML, _IS_HTML), "flask"),
         ),
         script=(
-            Call("*.send *.end *.write *.html", (_SENT_HTML, _IS_HTML), "req"),
+            Call("*.send *.end *.write *.html", (_SENT_HTML, _IS_HTML), REQUESTS),
             Call("document.write document.writeln", (_SENT_HTML,)),
             Setting("innerHTML outerHTML __html", when=(_SENT_HTML,)),
         ),
@@ -105,7 +105,7 @@ RULES = (
         "A request chooses the path of a file",
         "Keep only its base name, or resolve it and check that it stays in the folder.",
         python=(
-            Call("open", _SENT_PATH, "request. route( .get(\"/ .get('/ .post(\"/ .post('/"),
+            Call("open", _SENT_PATH, REQUESTS),
             Call("os.remove os.unlink shutil.rmtree flask.send_file *.FileResponse", _SENT_PATH),
         ),
         script=(
@@ -115,7 +115,7 @@ RULES = (
                 "fs.promises.writeFile fs.promises.unlink",
                 _SENT_PATH,
             ),
-            Call("*.sendFile *.download", (*_SENT_PATH, no(has("root"))), "req"),
+            Call("*.sendFile *.download", (*_SENT_PATH, no(has("root"))), REQUESTS),
         ),
     ),
     Rule(
@@ -159,11 +159,11 @@ RULES = (
         "A request chooses the host that the server calls",
         "Check the host against a fixed list, or take only the path from the request.",
         python=(
-            Call("requests.get requests.post httpx.get httpx.post", _SENT_URL, "requests httpx"),
+            Call("requests.get requests.post httpx.get httpx.post", _SENT_URL),
             Call("urllib.request.urlopen", _SENT_URL),
         ),
         script=(
-            Call("fetch", _SENT_URL, "req. request."),
+            Call("fetch", _SENT_URL, REQUESTS),
             Call("axios.get axios.post http.get https.get", _SENT_URL),
         ),
         bandit="310",
