@@ -22,7 +22,7 @@ from typing import Self
 from coherence.freshness.policy import Tracking
 from coherence.freshness.repository import Place, Repository
 from coherence.freshness.sight import Sight, Stale
-from coherence.freshness.store import View, base_of
+from coherence.freshness.store import base_of
 from coherence.freshness.wording import Narrator, who
 from coherence.model.events import Actor
 from coherence.model.problems import CoherenceError, InputError
@@ -130,11 +130,7 @@ class Session:
             strict = [s for s in sight.behind() if s.tracking is Tracking.STRICT and s.is_open]
             with sight.store.atomic():
                 file = sight.store.observe(place.path)
-                lost = sight.would_lose(place.path, None)
-                is_others = file.writer not in ("", self.name) and file.version != ABSENT
-                if is_others and not sight.view(place.path):
-                    unread = View(self.name, place.path, "", place.label, ABSENT, ABSENT)
-                    lost = Stale(unread, file, Tracking.NONE)
+                lost = sight.unread(place, file) or sight.would_lose(place.path, None)
                 rival = sight.store.rival(self.name, file)
                 if not (strict or lost or rival):
                     replace_file(Path(place.path), data)
@@ -144,8 +140,11 @@ class Session:
                 accounts = "\n".join(each.notice for each in files)
                 raise StaleViewError(f"{one_line(place.label)} was not written.\n{accounts}", files)
             if rival:
-                message = f"{one_line(place.label)} is being replaced {who(*rival)}. Read it again."
-                raise StaleViewError(message)
+                sight.store.give_way(self._actor, file)
+                by = who(rival.actor, rival.name)
+                raise StaleViewError(
+                    f"{one_line(place.label)} is being replaced {by}. Read it again."
+                )
             self._note(Act.WROTE, place)
 
     def update(self, path: StrPath, change: Callable[[str], str], attempts: int = 1000) -> str:

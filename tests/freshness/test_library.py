@@ -67,7 +67,7 @@ def test_of_two_that_create_a_file_the_second_is_refused(workspace, project):
     one.write("new/notes.txt", b"first\r\n")
 
     for late in (two, three):
-        with pytest.raises(StaleViewError, match="was created by session one"):
+        with pytest.raises(StaleViewError, match=r"was (created|written) by session one"):
             late.write("new/notes.txt", "second\n")
     assert two.read("new/notes.txt") == "first\r\n"
 

@@ -4,6 +4,8 @@ import pytest
 from support.freshness import PLAN, REVISED
 from support.project import Project
 
+from coherence.freshness import report
+
 
 @pytest.fixture
 def add_worktree(strict_plans):
@@ -95,3 +97,21 @@ def test_ones_own_edit_over_there_is_no_news(add_worktree, a):
 
     assert a.edit(other.root / "plan.md", "sqlite", "postgres").is_quiet
     assert a.prompt().is_quiet
+
+
+def test_status_names_who_is_stale_across_worktrees(add_worktree, actor, project):
+    other = add_worktree()
+    actor("session-a").read("plan.md")
+    actor("session-b", at=other).read("plan.md")
+
+    def stale(at):
+        plan = next(each for each in report.artifacts(at.root)[0] if each.path == "plan.md")
+        return {reader.id: reader.worktree for reader in plan.stale}
+
+    assert stale(project) == {}
+    other.git("switch", "-q", "old")
+    assert stale(project) == {"session-b": str(other.root)}
+    other.git("switch", "-q", "-")
+    project.write({"plan.md": REVISED})
+    assert stale(project) == {"session-a": None, "session-b": str(other.root)}
+    assert stale(other) == {"session-a": str(project.root), "session-b": None}

@@ -100,9 +100,14 @@ def wrote(actor: str, paths: tuple[str, ...], as_json: bool) -> None:
 def artifact_line(artifact: report.Artifact) -> str:
     writer = artifact.last_writer or report.Who("", "")
     state = f"{short(artifact.version)}, written" if artifact.version else "deleted"
-    stale = ", ".join(one_line(reader.id, 80) for reader in artifact.stale)
+    stale = ", ".join(map(_reader_name, artifact.stale))
     name = one_line(artifact.path) + " (strict)" * artifact.strict
     return f"{name}: {state} {who(writer.id, writer.name)}" + f"; stale: {stale}" * bool(stale)
+
+
+def _reader_name(reader: report.Reader) -> str:
+    where = f" (in {one_line(reader.worktree)})" if reader.worktree else ""
+    return one_line(reader.id, 80) + where
 
 
 def _written_line(each: report.Written, actor: str) -> str:

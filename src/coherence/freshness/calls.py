@@ -2,27 +2,30 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from coherence.freshness.formatting import has_same_words
+from coherence.freshness.formatting import has_same_words, is_tidied
 from coherence.freshness.intent import Intent
 from coherence.freshness.lines import (
     Lines,
     Shown,
     found_in,
+    keeps,
     lines_of,
     shown_by_diff,
     shown_by_read,
     shows_all,
+    split,
     text_of,
 )
 from coherence.freshness.policy import Tracking
 from coherence.freshness.repository import Place
 from coherence.freshness.sight import Sight, Stale
-from coherence.freshness.store import Change, Opening
+from coherence.freshness.store import Change, File, Opening, Rival
 from coherence.model.events import Read, Write
 from coherence.shell.globs import is_glob
 from coherence.workspace.snapshots import ABSENT, LARGEST
@@ -34,7 +37,7 @@ _MOST_MATCHED = 200
 class Obstacles(NamedTuple):
     strict: list[Stale]
     lost: list[Stale]  # What it would overwrite unseen.
-    rivals: list[tuple[Place, str, str]]  # With the id and name of who is replacing it.
+    rivals: list[tuple[Place, Rival]]
 
 
 class Overwritten(NamedTuple):
@@ -62,26 +65,33 @@ def begin(sight: Sight, intent: Intent, call: str, behind: list[Stale]) -> Obsta
     if not intent.only_looks and (intent.script or isinstance(intent.action, Write)):
         found.strict.extend(s for s in behind if s.tracking is Tracking.STRICT and s.is_open)
         store.release(sight.actor.id)
+    for view, file, _ in behind if intent.only_looks else ():
+        if file.version == ABSENT and view.told == file.number:
+            # Nothing is left to read, and a host may not report the attempt.
+            store.put(view._replace(seen=ABSENT, known=ABSENT))
     openings = {s.file.path: Opening(s.file.path, s.file.version) for s in behind if intent.script}
     for place, _ in _read_places(sight, intent):
         openings[place.path] = Opening(place.path, store.observe(place.path).version)
     targets = {path: at for path in intent.writes if (at := layout.place(path))}
-    for place in targets.values():
+    for path, place in targets.items():
         store.observe(place.path)  # Hashing is best done before the database is locked.
+        if intent.writes[path].replaces:
+            _outwait_rival(sight, place)
     with store.atomic():
         for path, place in targets.items():
             file, (replaces, content) = store.observe(place.path), intent.writes[path]
             proposed = None if content is None else sight.snapshots.keep(path, content)
             openings[place.path] = Opening(place.path, file.version, proposed, replaces)
             if replaces and proposed != file.version:
-                stale = sight.would_lose(place.path, intent.text_for(path))
+                stale = _at_stake(sight, place, file, intent.text_for(path))
                 rival = store.rival(sight.actor.id, file)
                 if stale and not layout.is_disposable(place):
                     found.lost.append(stale)
                 elif rival and not layout.is_disposable(place):
-                    found.rivals.append((place, *rival))
+                    found.rivals.append((place, rival))
+                    store.give_way(sight.actor, file)
         labels = [s.view.label for s in found.strict + found.lost]
-        labels += (place.label for place, _, _ in found.rivals)
+        labels += (place.label for place, _ in found.rivals)
         if all(layout.level(label) != "enforce" for label in labels):
             store.open(sight.actor, call, openings.values())
     return found
@@ -113,6 +123,22 @@ def credit_others(sight: Sight, intent: Intent, paths: Iterable[str], since: flo
             before = last.version if last and last.at < since else None
             if before != file.version and file.writer in ("", sight.actor.id):
                 sight.store.credit(sight.actor, place.path, before, file.version)
+
+
+def _outwait_rival(sight: Sight, place: Place) -> None:
+    """A second try is not refused for the same claim: that write lands, or was abandoned."""
+    store = sight.store
+    while (rival := store.rival(sight.actor.id, store.observe(place.path))) and rival.was_met:
+        time.sleep(0.05)
+
+
+def _at_stake(sight: Sight, place: Place, file: File, text: str | None) -> Stale | None:
+    """What an earlier session left behind is a file like any other."""
+    if not (unread := sight.unread(place, file)):
+        return sight.would_lose(place.path, text)
+    theirs = lines_of(sight.snapshots, file.version)
+    is_kept = theirs is not None and keeps(split(text or ""), (), theirs)
+    return unread if not is_kept and sight.store.is_work_beside(sight.actor.id, file) else None
 
 
 def _end_write(
@@ -150,10 +176,19 @@ def _end_command(sight: Sight, intent: Intent, openings: dict[str, Opening]) -> 
         if file.path in declared or file.version == before or file.writer:
             continue
         old, new = (text_of(sight.snapshots, version) for version in (before, file.version))
-        is_formatted = intent.formats and old and new and has_same_words(old, new)
+        is_formatted = intent.formats and old and new and is_tidied(old, new)
+        place, actor = Place(file.path, view.label), sight.actor.id
+        is_own_move = intent.moves_in_git and view.seen == before
         if is_formatted or intent.names(file.path):
-            sight.wrote(Place(file.path, view.label), before, file.version)
+            sight.wrote(place, before, file.version)
             yield file.path
+        elif is_own_move and sight.store.are_own_edits_apart(
+            actor, file.path, before, file.version
+        ):
+            sight.saw(place, file.version)
+            yield file.path
+        elif not view.twin_of:
+            sight.store.changed_during(actor, file)
 
 
 def _read_places(sight: Sight, intent: Intent) -> Iterator[tuple[Place, bool]]:

@@ -10,7 +10,7 @@ _FORMATTERS = frozenset(
     | {"goimports", "gofumpt", "shfmt", "clang-format", "pre-commit", "treefmt", "oxfmt"}
 )
 # `ruff format`, `cargo fmt`, `npm run format:all`, `eslint --fix`.
-_ASKS_TO_FORMAT = re.compile(r"(format|fmt|prettier)([:_-].*)?|--(fix|write)|(lint:)?fix")
+_ASKS_TO_FORMAT = re.compile(r"(format|fmt|prettier)([:_-].*)?|--(fix|write)|(lint:)?fix|lint")
 _QUOTES = str.maketrans("'\u2018\u2019\u201c\u201d", '"' * 5)
 _LAYOUT = (
     (re.compile(r"^[ \t]*[*+](?= )", re.MULTILINE), "-"),  # Bullets.
@@ -19,6 +19,9 @@ _LAYOUT = (
     (re.compile(r";[ \t\r]*$", re.MULTILINE), ""),
     (re.compile(r"\s+"), ""),
     (re.compile(r",(?=[)\]}])"), ""),
+)
+_IMPORT = re.compile(
+    r"^[ \t]*(?:import|from \S+ import|use(?= \w+::))\b[^\n({]*(?:[({][^)}]*[)}])?.*", re.M
 )
 _WORD = re.compile(r"\w+|[<>=!&%/^~+]")
 
@@ -33,8 +36,16 @@ def differs_in_layout(one: str, other: str) -> bool:
 
 
 def has_same_words(one: str, other: str) -> bool:
-    """Looser, for when a formatter is known to have run: it may sort imports and add brackets."""
+    """Looser, for what a host makes of a text as it writes it."""
     return differs_in_layout(one, other) or _words(one) == _words(other)
+
+
+def is_tidied(old: str, new: str) -> bool:
+    """By a formatter or a linter, which may sort and drop imports but moves no other word."""
+    if differs_in_layout(old, new):
+        return True
+    rest = [_WORD.findall(_IMPORT.sub("", text)) for text in (old, new)]
+    return rest[0] == rest[1] and _words(new).keys() <= _words(old).keys()
 
 
 def _words(text: str) -> Counter[str]:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -21,7 +22,7 @@ from coherence.workspace.snapshots import LARGEST
 _LOOKERS = {n for n, p in PROGRAMS.items() if p.effect in (Effect.SHOWS, Effect.READS)} | {
     *("cd", "pushd", "popd", "pwd", "ls", "tree", "find", "fd", "stat", "file", "du", "tr"),
     *("echo", "printf", "true", "false", "test", "[", "[[", "which", "date", "read", "set"),
-    *("basename", "dirname", "realpath", "readlink", "wc"),
+    *("basename", "dirname", "realpath", "readlink", "wc", "sleep", "whoami", "uname", "ps", "df"),
 }
 _SYSTEM = ("/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/")
 _RUN_A_FILE = ("source", ".")
@@ -34,7 +35,18 @@ _GIT_LOOKS = _GIT_DIFFS | {
     "ls-tree",
     "rev-parse",
     "cat-file",
+    *("rev-list", "merge-base", "describe", "shortlog", "show-ref", "for-each-ref", "check-ignore"),
 }
+# These only look if every argument is of this form. Those with a subcommand are judged by it.
+_GIT_LISTS = re.compile(
+    r"(branch|tag|remote)( -[alrv]+| --(all|list|remotes|verbose|show-current))*"
+    r"|(stash (list|show)|worktree list|remote get-url|config (--get|--list|-l|get|list))( .*)?"
+    r"|reflog( show.*| -.*)?"
+)
+_GIT_MOVES = frozenset(
+    {"stash", "checkout", "switch", "restore", "reset", "revert", "merge", "rebase", "cherry-pick"}
+    | {"pull", "clean"}
+)
 _OWN_LOOKS = frozenset({"status", "artifacts", "wrote", "why", "query", "docs"})
 _MOST_TARGETS = 200
 
@@ -85,7 +97,12 @@ class Intent:
 
     @cached_property
     def formats(self) -> bool:
-        return any(map(is_formatter, self._actors))
+        """A commit runs the project's own formatters, as git hooks."""
+        return any(is_formatter(c) or _git_verb(c) == "commit" for c in self._actors)
+
+    @cached_property
+    def moves_in_git(self) -> bool:
+        return any(_git_verb(command) in _GIT_MOVES for command in self._actors)
 
     @cached_property
     def writes(self) -> dict[str, Target]:
@@ -130,7 +147,9 @@ def _looks(command: Command) -> bool:
     if command.program == "coherence":
         return not _OWN_LOOKS.isdisjoint(command.argv[1:2])
     if command.program == "git":
-        return _git_verb(command) in _GIT_LOOKS
+        verb, arguments, _ = read_git(command)
+        asked = " ".join([verb, *(word.text for word in arguments)])
+        return verb in _GIT_LOOKS or bool(_GIT_LISTS.fullmatch(asked))
     if not command.words:
         return True
     # `./test` is not the shell's `test`.

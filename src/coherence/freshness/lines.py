@@ -1,18 +1,22 @@
 """Compares texts by line, and brings one up to date with the part of another that was shown."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
+from pathlib import Path
 from typing import NamedTuple
 
 from coherence.freshness.store import snapshot_of
-from coherence.workspace.snapshots import ABSENT, Snapshots
+from coherence.workspace.snapshots import ABSENT, LARGEST, Snapshots, version_of
 
 Lines = Sequence[str]
 # What grep, nl and `cat -n` put before a line.
 _PREFIXES = re.compile(r"\s*\d+[:\t→-]"), re.compile(r"[^:]+:"), re.compile(r".+?[:-]\d+[:-]")
 _UNRELIABLE = re.compile(r"[^!-~]+")  # Hosts differ in what they make of the rest.
+_LARGEST_PAGED = 4 * LARGEST
 _ENOUGH = 200  # Characters of one line. Hosts cut long lines.
 
 
@@ -37,6 +41,16 @@ def text_of(snapshots: Snapshots, version: str) -> str | None:
 def lines_of(snapshots: Snapshots, version: str) -> list[str] | None:
     text = text_of(snapshots, version)
     return None if text is None else split(text)
+
+
+def lines_on_disk(path: str, version: str) -> list[str] | None:
+    """For a version of which no copy is kept. None if the file no longer holds it, or is huge."""
+    with suppress(OSError):
+        if os.path.getsize(path) <= _LARGEST_PAGED:
+            content = Path(path).read_bytes()
+            if version_of(content) == version:
+                return split(content.decode("utf-8-sig", "replace"))
+    return None
 
 
 def split(text: str) -> list[str]:

@@ -10,7 +10,6 @@ from coherence.freshness.calls import Obstacles, Overwritten
 from coherence.freshness.lines import lines_of
 from coherence.freshness.policy import Tracking
 from coherence.freshness.sight import Sight, Stale
-from coherence.freshness.store import CLAIM_SECONDS
 from coherence.freshness.wording import ROOM, Account, Narrator, diff, diff_text, who
 from coherence.model.findings import Finding, Force
 from coherence.model.quoting import counted
@@ -22,9 +21,11 @@ _NOT_RUN = "This call was not run."
 
 def notices(sight: Sight, cwd: str, behind: list[Stale]) -> Iterator[Finding]:
     """Once for each version. What does not fit comes at the next event."""
-    narrator = Narrator(sight, cwd)
     news = [s for s in behind if s.tracking and s.view.known != s.file.version]
     news = [stale for stale in news if stale.view.told != stale.file.number]
+    if not news:
+        return
+    narrator = Narrator(sight, cwd)
     news.sort(key=lambda stale: (-stale.tracking, bool(stale.view.twin_of), stale.file.path))
     for place, stale in enumerate(news[:_AT_ONCE]):
         room = ROOM if place < _WITH_DIFF else ROOM // 8
@@ -47,6 +48,8 @@ def parting_note(sight: Sight, cwd: str, behind: list[Stale]) -> Iterator[Findin
 
 def refusals(sight: Sight, cwd: str, found: Obstacles) -> Iterator[Finding]:
     """Each also comes as a note, which is all that is heard where freshness is not enforced."""
+    if not any(found):
+        return
     narrator = Narrator(sight, cwd)
 
     def is_enforced(label: str) -> bool:
@@ -57,7 +60,7 @@ def refusals(sight: Sight, cwd: str, found: Obstacles) -> Iterator[Finding]:
         account = narrator.account(stale, stale.view.seen, ROOM if place < _WITH_DIFF else 0)
         text = (
             f"{_NOT_RUN} {account.text}\n  Why: it is a strict artifact. Until you have read it "
-            f"again, you can only read.\n  Next: read {account.to_read} whole, then try again."
+            f"again, you can only read.\n  Next: {_way_out(stale, account)}, then try again."
         )
         told = partial(_mark_told, stale, stale.view.known)
         yield Finding(text, Force.DENY, on_said=told, rule="freshness.strict")
@@ -72,14 +75,14 @@ def refusals(sight: Sight, cwd: str, found: Obstacles) -> Iterator[Finding]:
             text = f"{_NOT_RUN} It would undo a change.\n{account.text}\n  Next: {advice}"
             refusal = _told(sight, stale, account, text, Force.DENY)
             yield replace(refusal, rule="freshness.lost-update")
-    for target, actor, name in found.rivals:
+    for target, rival in found.rivals:
         path = narrator.path(target.path)
-        text = f"{path} is being replaced {who(actor, name)} at this moment."
+        text = f"{path} is being replaced {who(rival.actor, rival.name)} at this moment."
         yield Finding(f"{text}\n  Next: read it, and check that both changes are there.")
         if is_enforced(target.label):
             yield Finding(
                 f"{_NOT_RUN} {text}\n  Next: read it again, then write. If that write never "
-                f"comes, yours goes through in {CLAIM_SECONDS} seconds at most.",
+                "comes, your next try goes through.",
                 Force.DENY,
                 rule="freshness.rival-write",
             )
@@ -97,9 +100,17 @@ def overwrites(sight: Sight, cwd: str, found: list[Overwritten]) -> Iterator[Fin
         yield Finding("\n".join(lines), essential=True)
 
 
+def _way_out(stale: Stale, account: Account) -> str:
+    if stale.file.version != ABSENT:
+        return f"read {account.to_read} whole"
+    return (
+        "read it under its new name" if account.moved_to else "look at what is left, as with `ls`"
+    )
+
+
 def _advice(stale: Stale, account: Account) -> str:
     if stale.tracking is Tracking.STRICT:
-        return f"read {account.to_read} whole. It is strict: until then you can only read."
+        return f"{_way_out(stale, account)}. It is strict: until then you can only read."
     if stale.file.version == ABSENT:
         return "go by it under its new name." if account.moved_to else "do not rely on it."
     if stale.view.twin_of:

@@ -11,13 +11,13 @@ from coherence.model.quoting import one_line, quoted
 from coherence.workspace.config import Config, config_problem
 from coherence.workspace.root import RECORDS_FOLDER
 
-DEFAULTS = (
-    "**/{CLAUDE,CLAUDE.local,AGENTS,AGENTS.override,GEMINI,DECISIONS}.md",
-    "**/{plan,task,spec,runbook,SKILL}.md",
-    "**/docs/{specs,plans,brainstorms}/**",
-    "**/.{agents,claude,codex,gemini,opencode}/{skill,skills,command,commands,prompts}/**",
-    "**/.claude/rules/**",
-    "**/*.{spec,practice}.md",
+# Not globs: translating those took a tenth of a second in every new process.
+_DEFAULTS = re.compile(
+    r"(^|/)((claude(\.local)?|agents(\.override)?|gemini|decisions)\.md"
+    r"|(plan|task|spec|runbook|skill)\.md|[^/]*\.(spec|practice)\.md)(/|\Z)"
+    r"|(^|/)(docs/(specs|plans|brainstorms)|\.claude/rules"
+    r"|\.(agents|claude|codex|gemini|opencode)/(skills?|commands?|prompts))/",
+    re.IGNORECASE,
 )
 # agent-coherence's lists of what to track, what not to, and what is strict.
 PEER_LISTS = tuple(f"{RECORDS_FOLDER}/{n}.yaml" for n in ("tracked", "ignored", "strict_mode"))
@@ -45,7 +45,7 @@ class Policy:
     def of(self, path: str, inherited: Tracking | None = None) -> Tracking:
         """In an adopted folder, what the top makes of a path takes the place of the defaults."""
         if (found := self._known.get((path, inherited))) is None:
-            usual = _selects(DEFAULTS, path, False) if inherited is None else bool(inherited)
+            usual = bool(_DEFAULTS.search(path) if inherited is None else inherited)
             found = Tracking.NONE
             if _selects(self._track, path, usual):
                 is_strict = _selects(self._strict, path, inherited is Tracking.STRICT)

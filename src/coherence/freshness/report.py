@@ -3,7 +3,10 @@
 import os
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,6 +14,7 @@ from msgspec import Struct
 from coherence.freshness.policy import Tracking
 from coherence.freshness.repository import Layout, Repository
 from coherence.freshness.store import VIEW, Change, File, View, base_of
+from coherence.freshness.twins import Twins
 from coherence.journal.stamp import timestamp
 from coherence.model.problems import InputError, Problem
 from coherence.model.quoting import one_line, quoted
@@ -30,6 +34,7 @@ class Who(Struct, frozen=True):
 class Reader(Who, frozen=True):
     seen: str | None  # The last version that it knew completely.
     stale: bool
+    worktree: str | None = None  # Where it read the file, if that is another one.
 
 
 class Artifact(Struct, frozen=True, rename="camel"):
@@ -59,9 +64,14 @@ def artifacts(root: Path) -> tuple[list[Artifact], list[Problem]]:
     files = {row[0]: File(*row) for row in read_state(root, "SELECT * FROM files")}
     views = defaultdict(list)
     active = "SELECT actor FROM views WHERE at > ?1 UNION SELECT actor FROM touches WHERE at > ?1"
-    query = f"SELECT {VIEW} FROM views WHERE twin_of = '' AND actor IN ({active}) ORDER BY actor"
-    for view in map(View._make, read_state(root, query, time.time() - _ACTIVE_FOR)):
-        views[view.path].append(view)
+    query = f"SELECT {VIEW} FROM views WHERE actor IN ({active}) ORDER BY actor"
+    everywhere = list(map(View._make, read_state(root, query, time.time() - _ACTIVE_FOR)))
+    for view in everywhere:
+        if not view.twin_of:
+            views[view.path].append(view)
+    across: dict[str, dict[str, Reader]] = defaultdict(dict)
+    for path, reader in _stale_across(layout, everywhere):
+        across[path][reader.id] = reader
     labels = {
         path: max((view.label for view in each), key=layout.tracking)
         for path, each in views.items()
@@ -72,7 +82,7 @@ def artifacts(root: Path) -> tuple[list[Artifact], list[Problem]]:
         if layout.tracking(folder + path) and (place := layout.place(f"{root}/{path}")):
             labels.setdefault(place.path, place.label)
     found = [
-        _artifact(root, path, tracking, files.get(path), views[path])
+        _artifact(root, path, tracking, files.get(path), views[path], across[path])
         for path, label in labels.items()
         if (tracking := layout.tracking(label))
         and (os.access(path, os.R_OK) or not os.path.exists(path))
@@ -102,16 +112,40 @@ def written_by(root: Path, given: str) -> tuple[str, list[Written]]:
     ]
 
 
+def _stale_across(layout: Layout, views: list[View]) -> Iterator[tuple[str, Reader]]:
+    """Who is stale in or because of another worktree, each with the file's path in this one."""
+    twins, own = Twins(layout), {view[:2]: view for view in views}
+    version_of, top_of = cache(layout.repository.snapshots.take), cache(layout.top_of)
+    for view in views:
+        read = view.twin_of or view.path
+        home, tracking = top_of(read), layout.tracking(view.label)
+        if not tracking or home not in twins.tops or (home == layout.top and not view.twin_of):
+            continue
+        with suppress(OSError):  # A sandbox may hide the other worktree.
+            if view.seen != (version := version_of(view.path)) and view.twin_of:
+                view = twins.settled(view, own.get((view.actor, read)), version)
+            reader = _reader(view, tracking, version, None if home == layout.top else home)
+            if reader.stale:
+                yield layout.top + read.removeprefix(home), reader
+
+
+def _reader(view: View, tracking: Tracking, version: str, worktree: str | None = None) -> Reader:
+    seen = view.seen if tracking is Tracking.STRICT else view.known
+    return Reader(view.actor, view.name, base_of(seen) or None, seen != version, worktree)
+
+
 def _artifact(
-    root: Path, path: str, tracking: Tracking, file: File | None, views: list[View]
+    root: Path,
+    path: str,
+    tracking: Tracking,
+    file: File | None,
+    views: list[View],
+    across: dict[str, Reader],
 ) -> Artifact:
     version, is_strict = version_on_disk(path), tracking is Tracking.STRICT
     file = file if file and file.version == version else None
-    readers = [
-        Reader(view.actor, view.name, base_of(seen) or None, seen != version)
-        for view in views
-        for seen in [view.seen if is_strict else view.known]
-    ]
+    here = {view.actor: _reader(view, tracking, version) for view in views}
+    readers = list((here | across).values())
     at = file.at if file else os.stat(path).st_ctime if version else None
     writer = Who(file.writer, file.name) if file and file.writer else None
     changed_at = _time(at) if at else None

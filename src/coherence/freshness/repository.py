@@ -8,13 +8,16 @@ from coherence.freshness.lookout import Lookout
 from coherence.freshness.policy import PEER_LISTS, Policy, Tracking, load_policy
 from coherence.model.problems import Problem
 from coherence.workspace.config import Config, Level
-from coherence.workspace.git import common_folder, ignored
+from coherence.workspace.git import common_folder, git, ignored
 from coherence.workspace.listing import FOREIGN_FOLDERS, Exclusions
 from coherence.workspace.live_config import LiveConfig
 from coherence.workspace.registry import top_of
 from coherence.workspace.snapshots import Snapshots
 from coherence.workspace.tree import signature
 from coherence.workspace.worktrees import list_worktrees
+
+# A program that was sent to the background goes on writing these.
+_OUTPUT = (".log", ".out", ".err", ".pid")
 
 
 class Place(NamedTuple):
@@ -93,12 +96,14 @@ class Layout:
         return (self._holder(label)[1] if label.startswith(self._folders) else self._policy).level
 
     def is_disposable(self, place: Place) -> bool:
-        """Logs, builds and the like, which git ignores. This starts git."""
+        """Builds and the like, which git ignores, and logs that it lacks. This starts git."""
+        if self.tracking(place.label):
+            return False
         top = Path(self.top_of(place.path) or self.top)
-        return not self.tracking(place.label) and (
-            Exclusions(top, ()).covers(place.label)
-            or bool(ignored(top, [os.path.relpath(place.path, top)]))
-        )
+        path = os.path.relpath(place.path, top)
+        if path.lower().endswith(_OUTPUT):
+            return not (self.repository.common and git(top, "ls-files", f":(literal){path}"))
+        return Exclusions(top, ()).covers(place.label) or bool(ignored(top, [path]))
 
     def _holder(self, label: str) -> tuple[str, Policy]:
         folder = max((f for f in self._folders if label.startswith(f)), key=len)

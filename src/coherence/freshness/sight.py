@@ -13,13 +13,14 @@ from coherence.freshness.lines import (
     blended,
     keeps,
     lines_of,
+    lines_on_disk,
     rebased,
     split,
     text_of,
 )
 from coherence.freshness.policy import Tracking
 from coherence.freshness.repository import Place, Repository
-from coherence.freshness.store import File, Store, View, blend_of
+from coherence.freshness.store import File, Store, View, blend_of, leading, lines_led
 from coherence.freshness.twins import Twins
 from coherence.model.events import Actor
 from coherence.workspace.snapshots import ABSENT
@@ -46,7 +47,7 @@ class Sight:
     def __init__(self, repository: Repository, state: State, actor: Actor) -> None:
         self.actor, self.layout = actor, repository.now()
         self.store, self.snapshots = Store(state, repository.snapshots), repository.snapshots
-        self._twins = Twins(self.store, self.layout)
+        self._twins = Twins(self.layout)
 
     def view(self, path: str) -> View | None:
         return self.store.view(self.actor.id, path)
@@ -54,9 +55,9 @@ class Sight:
     def behind(self, everything: bool = False) -> list[Stale]:
         """The artifacts, or all files, whose views differ from what they hold."""
         tracking, found = self.layout.tracking, []
-        for path, label in self._twins.unpaired(self.actor.id):
+        for path, label in self._twins.unpaired(self.store, self.actor.id):
             if tracking(label) and (view := self.view(path)):
-                self._twins.pair(view)
+                self._twins.pair(self.store, view)
         for path, label in self.layout.repository.lookout.doubtful(self.store, self.actor.id):
             with suppress(PermissionError):  # The actor cannot read it either.
                 if (everything or tracking(label)) and (stale := self.check(path)):
@@ -70,7 +71,9 @@ class Sight:
         if view.seen == view.known == file.version or not self._is_in_a_worktree(view):
             return None
         if view.twin_of and view.told != file.number:
-            view = self._twins.settle(view, file)
+            was, view = view, self._twins.settled(view, self.view(view.twin_of), file.version)
+            if view != was:
+                self.store.put(view)
         elif self._was_formatted(view, file):
             self.wrote(Place(path, view.label), view.seen, file.version)
             return None
@@ -91,6 +94,13 @@ class Sight:
             if is_kept or stale.file.version == ABSENT:
                 return None
         return stale
+
+    def unread(self, place: Place, file: File) -> Stale | None:
+        """Another actor's work, of which this one has no view."""
+        if file.writer in ("", self.actor.id) or file.version == ABSENT or self.view(place.path):
+            return None
+        view = View(self.actor.id, place.path, self.actor.name, place.label, ABSENT, ABSENT)
+        return Stale(view, file, Tracking.NONE)
 
     def saw(self, place: Place, version: str, loaded: bool = False) -> None:
         """It was shown all of this version."""
@@ -122,7 +132,7 @@ class Sight:
             return goal
         old, new = lines_of(self.snapshots, start), lines_of(self.snapshots, goal)
         if old is None or new is None:
-            return start
+            return _paged(view.path, start, goal, shown)
         blend = blended(old, new, shown(old, new))
         return goal if blend == new else start if blend == old else self._blend(view, start, blend)
 
@@ -154,7 +164,7 @@ class Sight:
     def _put(self, view: View) -> None:
         self.store.put(view)
         if not view.twin_of and view.mark != self._twins.mark and self.layout.tracking(view.label):
-            self._twins.pair(view)
+            self._twins.pair(self.store, view)
 
     def _edited(self, view: View, version: str, before: str | None, after: str) -> str:
         if version == before:
@@ -186,3 +196,14 @@ class Sight:
         """A worktree that was removed took its files with it, and that is no news."""
         top = view.path.removesuffix(f"/{view.label}")
         return top == view.path or top == self.layout.top or os.path.exists(f"{top}/.git")
+
+
+def _paged(path: str, start: str, goal: str, shown: Callable[[Lines, Lines], Shown]) -> str:
+    """With no copy to compare, any line may have changed. Hosts give a long file only in pages."""
+    if (lines := lines_on_disk(path, goal)) is None:
+        return start
+    found = shown((), lines).added
+    done = had = lines_led(start, goal)
+    while done < len(lines) and (done in found or not lines[done].strip()):
+        done += 1
+    return goal if done == len(lines) else start if done == had else leading(done, goal, start)

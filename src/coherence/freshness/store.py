@@ -10,9 +10,13 @@ from typing import Any, NamedTuple
 from coherence.model.events import Actor
 from coherence.workspace.snapshots import ABSENT, Snapshots
 from coherence.workspace.state import State
+from coherence.workspace.touches import Act
 
 # Hosts say nothing of a call that was refused or interrupted, so a claim has to lapse.
 CLAIM_SECONDS = 10
+RETRY_SECONDS = 2  # How long it holds against an actor that it has refused once.
+_REFUSED = "refused"  # In place of a call's id.
+_AT_WORK_FOR = 3600  # After a write, for an actor that never says that it has stopped.
 _CLOCK_TICK = 0.05  # Two writes this close can leave one stamp.
 _UNSETTLED, _NO_FILE = 0, 1  # Stamps.
 _KEPT_FOR = 30 * 24 * 3600
@@ -26,7 +30,7 @@ class File(NamedTuple):
     stamp: int
     number: int  # Grows with each change, even one back to earlier content.
     writer: str  # An actor's id. Empty: outside any agent.
-    name: str  # The writer's.
+    name: str  # The writer's. Without one, the id of an actor whose command ran meanwhile.
     at: float  # When it changed.
 
 
@@ -59,6 +63,12 @@ class Opening(NamedTuple):
     at: float = 0
 
 
+class Rival(NamedTuple):
+    actor: str
+    name: str
+    was_met: bool  # Its claim has already refused the one who asks.
+
+
 class Change(NamedTuple):
     path: str
     actor: str
@@ -72,6 +82,16 @@ class Change(NamedTuple):
 def blend_of(snapshot: str, version: str) -> str:
     """Names a text that was never on disk: a version, with parts of later ones."""
     return f"{snapshot}~{base_of(version)}"
+
+
+def leading(lines: int, goal: str, version: str) -> str:
+    """Names a version, with the first lines of a later one that cannot be compared with it."""
+    return blend_of(f"{goal}:{lines}", version)
+
+
+def lines_led(version: str, goal: str) -> int:
+    of, _, lines = snapshot_of(version).partition(":")
+    return int(lines) if lines and of == goal else 0
 
 
 def base_of(version: str) -> str:
@@ -153,6 +173,31 @@ class Store:
         rows = self.run(f"{query} LIMIT 1", path, since, not_by)
         return Change(*rows[0]) if rows else None
 
+    def changed_during(self, actor: str, file: File) -> None:
+        query = "UPDATE files SET name = ? WHERE path = ? AND number = ? AND name = ''"
+        self.run(query, actor, file.path, file.number)
+
+    def are_own_edits_apart(self, actor: str, path: str, one: str, other: str) -> bool:
+        """Whether doing and undoing the actor's changes leads from one version to the other."""
+        query = """
+            WITH RECURSIVE reached (version) AS (
+                VALUES (?3) UNION
+                SELECT iif(before = version, after, before) FROM reached, changes
+                WHERE path = ?2 AND actor = ?1 AND version IN (before, after))
+            SELECT 1 FROM reached WHERE version = ?4"""
+        return bool(self.run(query, actor, path, one, other))
+
+    def is_work_beside(self, actor: str, file: File) -> bool:
+        """Whether it was written since the actor began, or by one that is still at work."""
+        began = (
+            "SELECT at FROM views WHERE actor = ?1 UNION SELECT at FROM touches WHERE actor = ?1"
+        )
+        if self.run(f"SELECT 1 FROM ({began}) WHERE at < ?2 LIMIT 1", actor, file.at):
+            return True
+        stopped = "SELECT 1 FROM touches WHERE actor = ? AND act = ? AND at > ? LIMIT 1"
+        is_recent = file.at > time.time() - _AT_WORK_FOR
+        return is_recent and not self.run(stopped, file.writer, Act.STOPPED, file.at)
+
     def view(self, actor: str, path: str) -> View | None:
         rows = self.run(f"SELECT {VIEW} FROM views WHERE actor = ? AND path = ?", actor, path)
         return View(*rows[0]) if rows else None
@@ -174,14 +219,24 @@ class Store:
         rows = self.run(f"{query} RETURNING path, before, proposed, claims, at", actor, call)
         return {row[0]: Opening(*row) for row in rows}
 
-    def rival(self, actor: str, file: File) -> tuple[str, str] | None:
-        """The id and name of another actor that is about to replace this very version."""
+    def rival(self, actor: str, file: File) -> Rival | None:
+        """Another actor that is about to replace this very version."""
         rows = self.run(
-            "SELECT actor, name FROM openings "
-            "WHERE path = ? AND before = ? AND claims AND actor != ? AND at > ?",
-            *(file.path, file.version, actor, time.time() - CLAIM_SECONDS),
+            "SELECT claim.actor, claim.name, claim.at, ifnull(own.at > claim.at, 0) AS was_met "
+            "FROM openings claim LEFT JOIN openings own "
+            "ON (own.actor, own.call, own.path) = (?1, ?2, claim.path) "
+            "WHERE claim.path = ?3 AND claim.before = ?4 AND claim.claims AND claim.actor != ?1 "
+            "ORDER BY was_met",
+            *(actor, _REFUSED, file.path, file.version),
         )
-        return rows[0] if rows else None
+        for rival, name, at, was_met in rows:
+            if 0 <= time.time() - at < (RETRY_SECONDS if was_met else CLAIM_SECONDS):
+                return Rival(rival, name, bool(was_met))
+        return None
+
+    def give_way(self, actor: Actor, file: File) -> None:
+        """Notes that a rival's claim has refused it."""
+        self.open(actor, _REFUSED, [Opening(file.path, file.version)])
 
     def release(self, actor: str) -> None:
         self.run("UPDATE openings SET claims = 0 WHERE actor = ? AND claims", actor)

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from coherence.freshness.lines import keeps, lines_of
 from coherence.freshness.repository import Layout
-from coherence.freshness.store import File, Store, View
+from coherence.freshness.store import Store, View
 from coherence.workspace.base import at_commit, commit_of
 from coherence.workspace.git import git
 from coherence.workspace.snapshots import ABSENT
@@ -18,8 +18,8 @@ class Twins:
     """A view's `mark` says with which worktrees it is paired. A twin's is the length of its
     worktree's reflog, from which later branch switches are read."""
 
-    def __init__(self, store: Store, layout: Layout) -> None:
-        self._store, self._layout = store, layout
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._snapshots = layout, layout.repository.snapshots
         self._head = cache(lambda top: commit_of(Path(top), "HEAD"))
         self._ancestor = cache(self._find_ancestor)
 
@@ -37,59 +37,56 @@ class Twins:
     def mark(self) -> int:
         return crc32(os.fsencode("\0".join(sorted(self.tops))))
 
-    def unpaired(self, actor: str) -> list[tuple[str, str]]:
+    def unpaired(self, store: Store, actor: str) -> list[tuple[str, str]]:
         """The paths and labels of the views that a worktree is new to."""
         query = "SELECT path, label FROM views WHERE actor = ? AND twin_of = '' AND mark != ?"
-        return self._store.run(query, actor, self.mark) if self.tops else []
+        return store.run(query, actor, self.mark) if self.tops else []
 
-    def pair(self, view: View) -> None:
+    def pair(self, store: Store, view: View) -> None:
         """Takes each twin as it was when the actor read its own copy."""
         home = self._layout.top_of(view.path) or ""
         inner = view.path[len(home) + 1 :]
         for top, folder in self.tops.items():
             path = f"{top}/{inner}"
-            if top == home or self._store.view(view.actor, path):
+            if top == home or store.view(view.actor, path):
                 continue
-            log, version = _reflog(folder), self._store.observe(path).version
+            log, version = _reflog(folder), store.observe(path).version
             if version != view.seen and _made_at(folder) > view.at:
                 start = log.split(b" ", 2)[1].decode() if log else self._head(top)
                 version = self._committed(top, start, inner)
             mark = 0 if _made_at(folder) > view.at else len(log)
             twin = view._replace(path=path, twin_of=view.path, mark=mark, loaded="", told=0)
-            self._store.put(_at(twin, version))
+            store.put(_at(twin, version))
         query = "UPDATE views SET mark = ? WHERE actor = ? AND path = ?"
-        self._store.run(query, self.mark, view.actor, view.path)
+        store.run(query, self.mark, view.actor, view.path)
 
-    def settle(self, twin: View, file: File) -> View:
-        """The twin's view, moved past whatever is no news."""
+    def settled(self, twin: View, own: View | None, version: str) -> View:
+        """The twin's view, moved past whatever is no news in the version that is there."""
         top, home = self._layout.top_of(twin.path), self._layout.top_of(twin.twin_of)
         if top not in self.tops or home is None or twin.path != f"{top}{twin.twin_of[len(home) :]}":
-            return _at(twin, file.version)  # One of the two worktrees is gone.
+            return _at(twin, version)  # One of the two worktrees is gone.
         inner, log = twin.path[len(top) + 1 :], _reflog(self.tops[top])
         settled = twin._replace(mark=len(log))
         for entry in log[twin.mark :].decode(errors="replace").splitlines():
             if "\tcheckout: " in entry:
                 was, now = (self._committed(top, id, inner) for id in entry.split(" ", 2)[:2])
                 settled = _at(settled, now) if was != now else settled
-        if settled.seen != file.version and not (
-            inner in self._ancestor(home, top) and self._adds_to_own(settled, file)
+        if settled.seen != version and not (
+            inner in self._ancestor(home, top) and self._adds_to_own(settled, own, version)
         ):
-            settled = _at(settled, file.version)
-        if settled != twin:
-            self._store.put(settled)
+            return _at(settled, version)
         return settled
 
-    def _adds_to_own(self, twin: View, file: File) -> bool:
-        own = self._store.view(twin.actor, twin.twin_of)
-        if not own or own.seen == file.version:
+    def _adds_to_own(self, twin: View, own: View | None, version: str) -> bool:
+        if not own or own.seen == version:
             return False
-        versions = own.seen, twin.seen, file.version
-        text, old, new = (lines_of(self._store.snapshots, version) for version in versions)
+        versions = own.seen, twin.seen, version
+        text, old, new = (lines_of(self._snapshots, each) for each in versions)
         return text is None or old is None or new is None or not keeps(text, old, new)
 
     def _committed(self, top: str, commit: str, path: str) -> str:
         content = at_commit(Path(top), commit).read(path) if commit.strip("0") else None
-        return ABSENT if content is None else self._store.snapshots.keep(path, content)
+        return ABSENT if content is None else self._snapshots.keep(path, content)
 
     def _find_ancestor(self, one: str, other: str) -> frozenset[str]:
         """The files of the commit at which two worktrees' histories part."""

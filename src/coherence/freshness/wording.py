@@ -100,6 +100,8 @@ class Narrator:
             f"{subject} {verb}{where} {self._author(stale)}, after you last saw it.",
             f"  {saw} version {short(exact)}{part}; it is now {short(file.version)}.",
         ]
+        if not view.at:
+            lines = [f"{subject} was written {self._author(stale)}, and you have not read it."]
         found = None
         if file.version != ABSENT and room:
             old, new = (lines_of(self._sight.snapshots, v) for v in (start, file.version))
@@ -112,6 +114,8 @@ class Narrator:
 
     def _author(self, stale: Stale) -> str:
         file, actor = stale.file, self._sight.actor.id
+        if not file.writer and file.name == actor:
+            return f"{who('', '')}, or by the command that you were running, at {when(file.at)}"
         if file.writer != actor:
             return f"{who(file.writer, file.name)} at {when(file.at)}"
         if change := self._sight.store.last_change(file.path, stale.view.at, not_by=actor):
