@@ -50,13 +50,13 @@ class Server:
 
 
 @contextmanager
-def scope(project, *arguments, at_terminal=False, env=None):
+def scope(project, *arguments, at_terminal=False, env=None, command="scope"):
     keyboard, terminal = pty.openpty()
     with (
         open(keyboard),
         open(terminal) as stdin,
         subprocess.Popen(
-            [BIN / "coherence", "scope", *arguments],
+            [BIN / "coherence", command, *arguments],
             cwd=project.root,
             env={**os.environ, **(env or {})},
             stdin=stdin if at_terminal else subprocess.DEVNULL,

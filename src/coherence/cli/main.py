@@ -58,6 +58,7 @@ COMMANDS = {
     "permission": "permission:permission",
     "mcp": "mcp:mcp",
     "task": "task:task",
+    "start": "scope:start",
     "kill": "task:kill",
     "budget": "budget:budget",
     "narrator": "narrator:narrator",

@@ -12,6 +12,7 @@ from coherence.audit.reading import Filter, entries
 from coherence.audit.verify import verify
 from coherence.cli.times import local_time
 from coherence.model.markdown import span, table
+from coherence.tasks import activity
 from coherence.workspace.registry import top_of
 
 _MOST_ROWS = 100
@@ -69,6 +70,22 @@ def sessions(subject: Subject) -> Section:
         (cell(s.session[:8]), cell(s.host), local_time(s.first), *_sums(s.tally)) for s in found
     ]
     return Section("Sessions", found, _table(("Session", "Host", "Began", *_SUMS), rows))
+
+
+def tasks(subject: Subject) -> Section:
+    found, cell = activity.tasks_since(subject.root, subject.only), subject.cell
+    rows = [
+        (t.id, cell(t.agent), t.status, cell(t.prompt), len(t.files), t.denied, t.cost)
+        for t in found
+    ]
+    headings = ("Task", "Agent", "Ended", "Prompt", "Files", "Denied", "Cost")
+    return Section("Tasks", found, _table(headings, rows))
+
+
+def written(subject: Subject) -> Section:
+    found, cell = activity.written_since(subject.root, subject.only), subject.cell
+    rows = [(cell(w.session[:8]), w.task or "interactive", cell(", ".join(w.files))) for w in found]
+    return Section("Files written", found, _table(("Session", "Task", "Files"), rows))
 
 
 def rules(subject: Subject) -> Section:
@@ -140,6 +157,8 @@ SECTIONS: dict[str, Callable[[Subject], Section]] = {
     "summary": overview,
     "integrity": integrity,
     "days": days,
+    "tasks": tasks,
+    "written": written,
     "sessions": sessions,
     "rules": rules,
     "denials": denials,

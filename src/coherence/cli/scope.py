@@ -33,15 +33,28 @@ def scope(
         raise click.UsageError("--snapshot and --out FILE go together.")
     if not snapshot and any(value is not None for value in budget.values()):
         raise click.UsageError("Only a snapshot has a limit on confirming. Add --snapshot.")
+    folder = _prepared(root)
+    if out:
+        _write_snapshot(folder, out, **budget)
+    else:
+        _serve(folder, port, not no_open)
+
+
+@click.command()
+@click.option("--no-open", is_flag=True, help="Print the link, and open no browser.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="Default: any free one.")
+def start(no_open: bool, port: int) -> None:
+    """Open Scope on its Tasks view, to assign a task and watch it."""
+    _serve(_prepared(None), port, not no_open, "#tasks")
+
+
+def _prepared(root: str | None) -> Path:
     folder = project_root(root)
     try:
         toolchain.fetch_if_needed(folder)
     except UnavailableError as error:
         click.echo(f"coherence: {error}", err=True)
-    if out:
-        _write_snapshot(folder, out, **budget)
-    else:
-        _serve(folder, port, not no_open)
+    return folder
 
 
 def _write_snapshot(root: Path, out: Path, confirm: bool | None, seconds: float | None) -> None:
@@ -59,7 +72,7 @@ def _write_snapshot(root: Path, out: Path, confirm: bool | None, seconds: float 
     click.echo(f"Wrote {one_line(str(out))} ({len(page) / 1e6:.1f} MB). It holds lines of source.")
 
 
-def _serve(root: Path, port: int, opens: bool) -> None:
+def _serve(root: Path, port: int, opens: bool, view: str = "") -> None:
     import webbrowser
     from threading import Thread
 
@@ -82,7 +95,7 @@ def _serve(root: Path, port: int, opens: bool) -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):  # So that its language servers are stopped.
         signal.signal(ending, signal.default_int_handler)
     with listener, suppress(KeyboardInterrupt), closing(Keeper(root)) as keeper:
-        click.echo(access.link(is_person=caller[1] == PERSON))
+        click.echo(access.link(is_person=caller[1] == PERSON) + view)
         if caller[1] != PERSON:
             click.echo(
                 "No person at a terminal started this, so that link cannot approve.", err=True
@@ -91,5 +104,6 @@ def _serve(root: Path, port: int, opens: bool) -> None:
         # Without a display, Python would start a text browser in this terminal.
         has_browser = any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
         if opens and (has_browser or sys.platform == "darwin"):
-            Thread(target=webbrowser.open, args=[access.browser_link()], daemon=True).start()
+            link = access.browser_link() + view
+            Thread(target=webbrowser.open, args=[link], daemon=True).start()
         serve(Site(keeper, access), listener)

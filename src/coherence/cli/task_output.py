@@ -12,7 +12,7 @@ from coherence.model.markdown import inline, span
 from coherence.model.quoting import one_line, visible, with_texts
 from coherence.tasks.model import Report, Step, Task
 from coherence.tasks.narrator import narrate
-from coherence.tasks.sections import heading, sections
+from coherence.tasks.sections import heading, sections, task_value
 from coherence.tasks.store import Store
 
 
@@ -21,17 +21,6 @@ def stream(steps: Iterable[Step], to_stderr: bool) -> None:
         counts = click.style(f"[{step.allowed} allowed, {step.denied} denied]", dim=True)
         click.echo(f"{counts} {step.verb} {step.subject}", err=to_stderr)
     click.echo(err=to_stderr)
-
-
-def task_value(task: Task) -> dict[str, object]:
-    """What a script or a page may see of it."""
-    whole = msgspec.to_builtins(task)
-    kept = {key: value for key, value in whole.items() if key not in ("request", "agents", "wrote")}
-    agent = task.attempts[-1].agent if task.attempts else task.agents[0].name
-    tokens = {key: getattr(task.usage, key) for key in ("input", "cached", "output")}
-    value = {"prompt": task.request.prompt, "agent": agent, "tokens": tokens, "cost": task.cost}
-    shown: dict[str, object] = with_texts(kept | value, visible)
-    return shown
 
 
 def print_list(tasks: list[Task], as_json: bool) -> None:

@@ -17,8 +17,10 @@ from coherence.scope.surveyor import Surveyor
 from coherence.spec.model import Invariant
 from coherence.spec.status import Status, status_of
 from coherence.structure.atlas import Atlas
+from coherence.structure.gaps import GAPS, accepted_gaps
 from coherence.structure.model import Map, Progress
 from coherence.structure.model import View as Folding
+from coherence.tasks.news import task_news
 from coherence.workspace.base import Refs
 from coherence.workspace.folders import repository_key, state_home
 from coherence.workspace.root import RECORDS_FOLDER
@@ -42,7 +44,7 @@ class Sources:
         self._refs = Refs(root)
         self._seen: object = None
         self._log = state_home() / repository_key(root)
-        self._logged = read_head(self._log)
+        self._logged = read_head(self._log), task_news(root)
         self._was_checked = self._is_refined = False
         self._redrawn = 0.0
 
@@ -63,7 +65,7 @@ class Sources:
             *(project.search.tree.mark, project.search.code_changes, project.specs, project.config),
             *(self.journal.version, list_shards(self.runs_folder), self._refs.state(None)),
         )
-        logged, self._logged = self._logged, read_head(self._log)
+        logged, self._logged = self._logged, (read_head(self._log), task_news(self.root))
         if seen == self._seen and not redrawn:  # No verdict is affected.
             return self.surveyor.collect() or self.readers.has_changed() or logged != self._logged
         self._seen, self._is_refined = seen, False
@@ -124,7 +126,8 @@ class Sources:
 
     def map(self, folding: Folding) -> Map:
         if folding not in self._maps:
-            self._maps[folding] = self.atlas.map(folding, self.statuses.values())
+            accepted = accepted_gaps(self.journal.answers(GAPS.topic))
+            self._maps[folding] = self.atlas.map(folding, self.statuses.values(), accepted)
             self._redrawn = time.monotonic()
         return self._maps[folding]
 

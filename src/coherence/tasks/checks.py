@@ -21,7 +21,7 @@ TEST_SECONDS = 600
 
 
 class Standing(NamedTuple):
-    results: dict[str, Result] = {}
+    results: dict[str, Result]
     weakenings: tuple[Weakening, ...] = ()
     obstacles: tuple[str, ...] = ()
 
@@ -47,7 +47,7 @@ def standing(root: Path, runs_tests: bool, base: str = "") -> Standing:
         if report.oracles and runs_tests:
             report = with_oracles(root, report, False, TEST_SECONDS)
     except CoherenceError as error:
-        return Standing(obstacles=(f"The invariants: {one_line(str(error))}",))
+        return Standing({}, obstacles=(f"The invariants: {one_line(str(error))}",))
     results = {
         one_line(r.address + f" ({r.entry.form})" * (r.entry.form != "chokepoint")): r
         for r in report.results

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
-from coherence.model.quoting import counted, one_line, quoted
+from coherence.model.quoting import counted, one_line, quoted, visible, with_texts
 from coherence.tasks.model import Attempt, Change, Invariant, Report, Task
 from coherence.workspace.registry import top_of
 
@@ -42,6 +42,17 @@ def sections(task: Task, report: Report) -> list[Section]:
 def heading(task: Task) -> str:
     cause = f" ({task.cause})" if task.cause else ""
     return f"Task {task.id}: {task.status}{cause}{', undone' * task.is_undone}"
+
+
+def task_value(task: Task) -> dict[str, object]:
+    """What a script or a page may see of it."""
+    whole = to_builtins(task)
+    kept = {key: value for key, value in whole.items() if key not in ("request", "agents", "wrote")}
+    agent = task.attempts[-1].agent if task.attempts else task.agents[0].name
+    tokens = {key: getattr(task.usage, key) for key in ("input", "cached", "output")}
+    value = {"prompt": task.request.prompt, "agent": agent, "tokens": tokens, "cost": task.cost}
+    shown: dict[str, object] = with_texts(kept | value, visible)
+    return shown
 
 
 def _file(change: Change) -> str:

@@ -87,6 +87,11 @@ class SettingsFile:
             if isinstance(option, inspect.VarTupleType) and isinstance(value, list):
                 items = (self._convert(v, option.item_type, (*key, i)) for i, v in enumerate(value))
                 return tuple(item for item in items if item is not _INVALID)
+            if isinstance(option, inspect.DictType) and isinstance(value, dict):
+                found = {
+                    k: self._convert(v, option.value_type, (*key, k)) for k, v in value.items()
+                }
+                return {name: item for name, item in found.items() if item is not _INVALID}
             if _accepts(option, value):
                 return value
         subject = quoted(".".join(p for p in key if isinstance(p, str))) if key else "The file"
@@ -120,8 +125,6 @@ def _accepts(kind: inspect.Type, value: Any) -> bool:
             return type(value) in (int, float) and (kind.gt is None or value > kind.gt)
         case inspect.BoolType():
             return isinstance(value, bool)
-        case inspect.DictType():
-            return isinstance(value, dict)
     return isinstance(kind, inspect.NoneType) and value is None
 
 

@@ -4,10 +4,10 @@ import json
 from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import count
+from itertools import count, repeat
 from threading import Thread
 
-from support.agents.steps import Compact, Delegate, Meanwhile, Meet, Say, Shell
+from support.agents.steps import Compact, Delegate, Meanwhile, Meet, Refuse, Say, Shell
 
 FULL_CONTEXT = 5_000_000  # Tokens: more than any host allows.
 
@@ -27,6 +27,7 @@ class Conversation:
             elif isinstance(move, Meanwhile):
                 move.act()
             else:
+                self.moves = repeat(move) if isinstance(move, Refuse) else self.moves
                 return move
         return Say()
 
@@ -40,6 +41,7 @@ class ScriptedModel:
     def __init__(self, agent, prompt, steps):
         self.agent = agent
         self.conversations = {}  # By prompt, each parent before its subagents.
+        self.others = []  # Models for other hosts, on the same port.
         self._ids = count(1)
         self._add(prompt, steps)
 
@@ -51,6 +53,8 @@ class ScriptedModel:
                 self._add(step.prompt, step.steps)
 
     def _moves(self, step, prompt):
+        if isinstance(step, Refuse):
+            return [step]
         if not isinstance(step, Compact):
             return self.agent.moves(step)
         (call,) = self.agent.moves(Shell("true"))
@@ -65,6 +69,8 @@ class ScriptedModel:
             conversation.requests.append(text)
             conversation.whole.append("\n".join(strings_in(request)))
             move = conversation.next_move()
+        if isinstance(move, Refuse):
+            return move
         return self.agent.respond(request, move, next(self._ids))
 
     @contextmanager
@@ -98,12 +104,16 @@ def _sent(event):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path.partition("?")[0] != self.server.model.agent.endpoint:
+        models = {m.agent.endpoint: m for m in (self.server.model, *self.server.model.others)}
+        if not (model := models.get(self.path.partition("?")[0])):
             self.send_error(404)
             return
-        answer = self.server.model.answer(json.loads(body))
+        answer, status = model.answer(json.loads(body)), 200
+        if isinstance(answer, Refuse):
+            status, error = answer.status, {"code": answer.status, "message": "Scripted refusal"}
+            answer = {"type": "error", "error": error}
         is_stream = isinstance(answer, list)
-        self.send_response(200)
+        self.send_response(status)
         self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
         self.end_headers()
         self.wfile.write(

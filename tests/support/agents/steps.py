@@ -57,6 +57,13 @@ class Compact:
 
 
 @dataclass(frozen=True)
+class Refuse:
+    """Answers this request, and every later one, with an HTTP error."""
+
+    status: int
+
+
+@dataclass(frozen=True)
 class Say:
     """Tries to end the turn. A script that has run out says this to every request."""
 

@@ -1,9 +1,20 @@
 """OpenCode, headless."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
-from coherence.hosts.headless.run import EDIT, READ, RUN, Run, Step, Usage, fault_of, tool_step
+from coherence.hosts.headless.run import (
+    EDIT,
+    READ,
+    RUN,
+    Fault,
+    Run,
+    Step,
+    Usage,
+    fault_of,
+    tool_step,
+)
 
 _TOOLS = {
     "read": (READ, "filePath"),
@@ -14,6 +25,8 @@ _TOOLS = {
     "glob": ("Search", "pattern"),
     "task": ("Delegate", "description"),
 }
+# The small model writes titles, and may fail without harm.
+_FAILED_REQUEST = re.compile(r'message="stream error".* small=false .*?error\S*="?([^"]*)')
 _REJECTED = "rejected permission"
 
 
@@ -27,12 +40,15 @@ class OpenCodeRun(Run):
         return [program, "run", "--format", "json", *logs, *self._model_option(), *access]
 
     def _error_line(self, line: str) -> None:
-        """The stream is silent while it retries. A title's request may fail without harm."""
-        is_final = self.fault and not self.fault.is_retried
-        if "stream error" in line and "small=true" not in line and not is_final:
-            self.fault = fault_of(
-                line.partition(" error")[2].partition(" error")[2], is_retried=True
-            )
+        """The stream is silent while it retries, and the log gives no HTTP status."""
+        found = _FAILED_REQUEST.search(line)
+        if not found or (self.fault and not self.fault.is_retried):
+            return
+        fault = fault_of(found[1], is_retried=True)
+        if self.fault and fault.kind == "error":
+            words = f"it retries, as it does on a rate limit or an outage: {found[1]}"
+            fault = Fault("rate limit", words, is_retried=True)
+        self.fault = fault
 
     def _event(self, event: Any) -> Iterator[Step]:
         match event["type"]:

@@ -46,7 +46,7 @@ export function actionForm({ view, action, id, label, question, command, needsRe
   );
 }
 
-function tell(text) {
+export function tell(text) {
   receipt = text;
   setTimeout(() => {
     if (receipt === text) receipt = "";

@@ -96,7 +96,7 @@ function switchTheme() {
 }
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, dialog"))
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select, dialog"))
     return;
   if (event.key === "/") {
     event.preventDefault();

@@ -13,6 +13,7 @@ from coherence.scope.views import (
     source,
     structure,
     summary,
+    tasks,
 )
 
 VIEWS = {
@@ -29,6 +30,7 @@ VIEWS = {
         artifacts.VIEW,
         runs.VIEW,
         journal.VIEW,
+        tasks.VIEW,
         audit.VIEW,
     )
 }

@@ -1,0 +1,165 @@
+"""Tasks for shell scripts, through the generic adapter."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+from support.tasks import configure, files_of, processes_of, run_script, script, shown, wait_for
+
+TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
+# One child leaves the process group and loses its parent.
+LINGERS = (
+    "python3 -c 'import os,time\nif not os.fork(): os.setsid(); time.sleep(600)'\n"
+    "env -i sleep 600 &\necho a > made.txt; sleep 600"
+)
+
+
+@pytest.fixture
+def app(project):
+    return project.write({"app.py": "A = 1\n", "coherence.config.json": {}}).commit()
+
+
+def detach(app, body, *options, name="agent"):
+    done = app.cli("task", "Do it", "--command", script(body, name), "--detach", *options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_the_prompt_stays_one_argument_and_the_report_has_three_forms(app):
+    prompt = "Fix `a` $(touch no) {model} @all"
+    app.cli("memory", "learn", "Prices are whole cents")
+    body = (
+        f'printf %s "$1" > prompt.txt; echo KEY={TOKEN} > .env; echo "Edited app.py with {TOKEN}"'
+    )
+    app.cli("narrator", "set", "Brief: $changes Cost $cost.")
+
+    done = app.cli("task", prompt, "--command", f"{script(body)} {{prompt}}", "--test", "exit 3")
+
+    assert app.read("prompt.txt").startswith(f"{prompt}\n")
+    assert app.read("prompt.txt").count("Prices are whole cents") == 1
+    assert done.returncode == 1
+    for line in (
+        "Brief: 2 files changed",
+        "Cost unknown.",
+        "fail, exit status 3",
+        "not changed\n  app.py",
+    ):
+        assert line in done.stdout
+    [task] = json.loads(app.cli("task", "list", "--json").stdout)["tasks"]
+    markdown = app.cli("task", "show", task["id"][:6], "--markdown", "--diff").stdout
+    assert "## Files" in markdown
+    assert (
+        f"```diff\n@@ -0,0 +1,{app.read('prompt.txt').count(chr(10)) + 1} @@\n+{prompt}" in markdown
+    )
+    assert TOKEN not in done.stdout + markdown + json.dumps(shown(app, task["id"]))
+    assert app.cli("task", "undo", task["id"]).stdout.endswith("Restored 0 files.\n")
+
+
+def test_kill_ends_the_whole_tree_and_nothing_else(app):
+    id = detach(app, LINGERS)
+    wait_for((app.root / "made.txt").exists)
+    tree = {p for root in processes_of(id) for p in (root, *root.children(recursive=True))}
+    with subprocess.Popen(["sleep", "600"], cwd=app.root) as bystander:
+        killed = app.cli("kill", id)
+        is_spared = bystander.poll() is None
+        bystander.kill()
+
+    assert (killed.returncode, is_spared) == (0, True)
+    assert len(tree) >= 3
+    assert not [p for p in tree if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+    report = shown(app, id)
+    assert (report["status"], list(files_of(report))) == ("killed", ["made.txt"])
+    assert app.cli("kill", id).returncode == 2
+
+
+def test_a_deadline_ends_it(app):
+    report = run_script(app, "sleep 600", "--deadline", "0.2")
+
+    assert (report["status"], report["exit"]) == ("timed out", 1)
+    assert processes_of(report["id"]) == []
+
+
+def test_a_report_is_written_after_the_supervisor_crashed(app):
+    id = detach(app, f"echo $PPID > ~/supervisor\n{LINGERS}")
+    wait_for((app.root / "made.txt").exists)
+    psutil.Process(int((Path.home() / "supervisor").read_text())).kill()
+
+    report = shown(app, id, "--follow")
+
+    assert (report["status"], list(files_of(report))) == ("crashed", ["made.txt"])
+    assert processes_of(id) == []
+
+
+def test_two_tasks_at_once_keep_their_changes_apart_and_are_undone_apart(app):
+    app.write({"old.bin": b"\0\1", "run.sh": "true\n", "crlf.txt": b"a\r\n"}).commit()
+    meet = "touch ~/{0}; until [ -e ~/{1} ]; do sleep 0.1; done; ".format
+    work = "rm old.bin; chmod +x run.sh; mkdir d; ln -s ../app.py d/link; echo b > crlf.txt"
+    one = detach(app, meet("one", "two") + work, "--worktree", name="one")
+    two = detach(
+        app, meet("two", "one") + "echo B = 2 >> app.py; touch new", "--worktree", name="two"
+    )
+
+    first, second = shown(app, one, "--follow"), shown(app, two, "--follow")
+
+    assert files_of(first) == {
+        "crlf.txt": ("changed", 1, 1, "agent"),
+        "d/link": ("added", 1, 0, "agent"),
+        "old.bin": ("deleted", None, None, "agent"),
+        "run.sh": ("changed", 0, 0, "agent"),
+    }
+    assert files_of(second) == {
+        "app.py": ("changed", 1, 0, "agent"),
+        "new": ("added", 0, 0, "agent"),
+    }
+    assert app.git("status", "--porcelain") == ""
+    assert app.cli("task", "undo", one).returncode == 0
+    assert app.git("-C", first["root"], "status", "--porcelain", "--", ":!.coherence") == ""
+
+    edited, new = Path(second["root"], "app.py"), Path(second["root"], "new")
+    edited.write_text("Mine\n")
+    refused = app.cli("task", "undo", two)
+    assert (refused.returncode, "app.py: it was edited since" in refused.stderr) == (1, True)
+    assert new.exists()
+    assert app.cli("task", "undo", two, "--leave-edited").returncode == 0
+    assert (new.exists(), edited.read_text()) == (False, "Mine\n")
+
+
+def test_a_committed_weakening_is_reported_and_a_file_that_was_only_ignored_is_not_new(app):
+    app.write({".gitignore": "local.txt\n"}).commit().write({"local.txt": "Mine\n"})
+    body = """: > .gitignore; echo '{"features": {"guard": "off"}}' > coherence.config.json
+    git commit -qm Loosen coherence.config.json"""
+
+    report = run_script(app, body)
+
+    assert (len(report["weakenings"]), report["exit"]) == (1, 1)
+    assert list(files_of(report)) == [".gitignore", "coherence.config.json"]
+
+
+def test_under_a_budget_only_a_free_agent_may_have_an_unknown_cost(app):
+    configure(agents={"mine": ["true"]})
+    app.cli("budget", "set", "$5")
+    assert "Its cost would be unknown" in app.cli("task", "Do it", "--agent", "mine").stderr
+
+    configure(agents={"mine": ["true"]}, free=["mine"])
+    assert app.cli("task", "Do it", "--agent", "mine").returncode == 0
+    assert json.loads(app.cli("budget", "--json").stdout) == {"ceiling": 5, "spentToday": 0}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("task", " ", "--agent", "claude"), "empty"),
+        (("task", "Do it", "--agent", "claud"), "Did you mean «claude»"),
+        (("task", "Do it", "--command", "true", "--skill", "none"), "No skill"),
+        (("task", "lst"), "task list"),
+        (("kill", "t-1"), "No task"),
+        (("budget", "set", "nan"), "no budget"),
+        (("narrator", "set", "$cots"), "«cost»"),
+    ],
+)
+def test_bad_input_is_explained(app, arguments, message):
+    done = app.cli(*arguments)
+
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
