@@ -28,7 +28,9 @@ def test_its_own_lint_still_runs_and_a_note_costs_no_round(shop):
     _, linted = main.requests
     assert linted.count("F821 undefined name 'missing_name'") == 1
     assert "ship on Fridays" in linted.partition("print(missing_name)")[0]  # In the read-only file.
-    assert ".coherence/aider" not in shop.git("status", "--porcelain")
+    assert "aider/" not in shop.git("status", "--porcelain")
+    assert shop.cli("run", "--form", "chokepoint").returncode == 0
+    assert "output to the chat?" not in shop.read(".aider.chat.history.md")
 
 
 def test_the_users_lint_and_load_still_run_and_every_file_of_an_answer_is_its_own(shop):
@@ -44,3 +46,4 @@ def test_the_users_lint_and_load_still_run_and_every_file_of_an_answer_is_its_ow
     assert main.heard(ORIENT, "Short names.") == 0
     assert main.heard(*SESSION_CHECK_MESSAGE, "added 3 bypasses", "fault in api/export.py") == 1
     assert main.heard("fault in api/routes.py") is None
+    assert main.requests[1].count(SESSION_CHECK_MESSAGE[3]) == 1

@@ -19,7 +19,7 @@ from coherence.model.problems import InputError
 from coherence.weakening.hooks import hooks_lost, read_hooks
 
 GEMINI, OPENCODE, AIDER = OTHERS = HOSTS["gemini"], HOSTS["opencode"], HOSTS["aider"]
-SCRIPT = ".coherence/aider/hook.sh"
+SCRIPT = ".coherence/hooks/aider/hook.sh"
 
 
 def name_of(value):
@@ -143,7 +143,9 @@ def test_init_finds_them_and_doctor_and_run_accept_the_result(project, monkeypat
     found = json.loads(project.commit().cli("init", "--yes", "--json").stdout)
 
     assert list(found["hosts"]) == [host.name for host in OTHERS]
+    project.cli("decide", "use Aider", "--because", "it writes .coherence/.gitignore")
     doctor = project.commit().cli("doctor")
+    assert set(AIDER.companions) <= set(project.git("ls-files").splitlines())
     assert (doctor.returncode, doctor.stdout.count("answered a session start")) == (0, 3)
     assert project.cli("hooks", "--check").returncode == project.cli("run").returncode == 0
     project.write({SCRIPT: "exit 0\n"})

@@ -153,13 +153,13 @@ def hooks(sources: Sources) -> Section:
     value = {"installed": installed, "user": (users := installed_for_user()), "pausedUntil": paused}
     lines = [f"Paused until {paused}: coherence pause --resume"] if paused else []
     if users and not installed:
-        titles = " and ".join(HOSTS[host].title for host in users)
+        titles = ", ".join(HOSTS[host].title for host in users)
         lines += [] if is_own(sources.root) else ["They only guard and audit here: coherence init"]
         return Section(value, f"Hooks: installed in every project for {titles}", lines, needs)
     if not installed:
         hint = f"No agent is told anything: coherence hooks install --host <{'|'.join(HOSTS)}>"
         return Section(value, "Hooks: not installed", [hint], needs)
-    titles = " and ".join(HOSTS[host].title for host in installed)
+    titles = ", ".join(HOSTS[host].title for host in installed)
     return Section(value, f"Hooks: installed for {titles}", lines, needs)
 
 

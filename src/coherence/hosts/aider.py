@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import convert
 
-from coherence.hosts.aider_config import FILES, AiderConfig
+from coherence.hosts.aider_config import FILES, FOLDER, AiderConfig
 from coherence.hosts.host import Host
 from coherence.hosts.wire import absolute
 from coherence.model.events import Action, FileEdit, Moment, Write
@@ -28,5 +28,5 @@ AIDER = Host(
     settings_reach_subfolders=False,
     when_missing='[ "$COHERENCE_AIDER" ]&&echo "Coherence is not installed, so nothing lints '
     'this edit. Install coherence-kit.";exit 0',
-    after_install="Commit .coherence/aider/ with it. Start Aider at the top of the repository.",
+    after_install=f"Commit {FOLDER}/ with it. Start Aider at the top of the repository.",
 )

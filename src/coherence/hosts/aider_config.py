@@ -13,8 +13,8 @@ from zlib import crc32
 from coherence.hosts.hook_file import Entry, HookFile, plain, put, stored
 from coherence.model.problems import InputError, Problem
 
-FOLDER = ".coherence/aider"
-LOCAL = f"{FOLDER}/local"  # What a session writes. Git ignores it.
+FOLDER = ".coherence/hooks/aider"  # Git ignores what lies directly in `.coherence`.
+LOCAL = ".coherence/aider"  # What a session writes. Git ignores it.
 NEXT_COMMANDS = f"{LOCAL}/next"
 FILES = _START, _SCRIPT = f"{FOLDER}/start", f"{FOLDER}/hook.sh"
 FAILED = 3  # The hook's exit status when the model must mend something. No crash gives it.
@@ -24,7 +24,8 @@ _KEYS = {"load": _START, "lint-cmd": f"sh {_SCRIPT}"}
 _MARK = "# coherence-kit"
 _OUR_LINE = re.compile(rf"^(?:load|lint-cmd):.*{_MARK}[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 _HEADING = "# Written by `coherence hooks install`, which also replaces it.\n"
-_COMMANDS = f"{_HEADING}/run sh {_SCRIPT}\n/load {NEXT_COMMANDS}\n"
+# `/run` would ask at each start whether to add its output to the chat.
+_COMMANDS = f"{_HEADING}/test sh {_SCRIPT}\n/load {NEXT_COMMANDS}\n"
 # Each line ends in a comment, so that it still runs when git has given it a carriage return.
 _BEFORE = f'{_HEADING}export COHERENCE_AIDER="$1"; ( #\n'
 _AFTER = f"\n) </dev/null; [ $? != {FAILED} ] #\n"

@@ -77,7 +77,8 @@ class _Session:
         paths = list(dict.fromkeys([edited, *self._last_edited()]))
         notes = _context(self._tell("PostToolUse", tool_name="edit", tool_input=paths))
         if hold := self._tell("Stop").get("reason"):
-            return f"{notes}\n{hold}".strip()
+            said = notes.splitlines()
+            return "\n".join(said + [line for line in hold.splitlines() if line not in said])
         if notes and self._notes.exists():
             self._add(notes)
         elif notes:
