@@ -7,7 +7,6 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
@@ -17,6 +16,7 @@ from coherence.hosts.host import Host
 from coherence.hosts.launcher import installation_in, is_custom, locating_command
 from coherence.hosts.settings import TIMEOUT
 from coherence.hosts.user_level import user_hint
+from coherence.lifecycle.installation import own_version
 from coherence.model.problems import UnavailableError
 from coherence.model.quoting import quoted
 
@@ -85,7 +85,7 @@ def _start_session(command: str, top: Path, root: Path) -> str:
 
 
 def _judge_answer(host: Host, context: str, script: Path | None) -> Symptom:
-    ours, greeting = version("coherence-kit"), _GREETING.match(context)
+    ours, greeting = own_version(), _GREETING.match(context)
     source = script or "The installed command"
     fix = f"upgrade or remove that installation, or {USE_THIS_INSTALLATION}."
     if greeting is None:

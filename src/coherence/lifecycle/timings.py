@@ -3,15 +3,17 @@
 import math
 import time
 from collections import defaultdict
-from statistics import median
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from coherence.lifecycle.context import Context
 from coherence.model.events import STARTS, Event
 from coherence.model.findings import Reply
 from coherence.workspace.state import State
+
+if TYPE_CHECKING:
+    from coherence.lifecycle.context import Context
 
 _KEPT = 20_000  # Calls.
 
@@ -23,7 +25,7 @@ class Timing(Struct, frozen=True, rename="camel"):
     max_ms: float
 
 
-def with_timing(reply: Reply, event: Event, context: Context, started: float) -> Reply:
+def with_timing(reply: Reply, event: Event, context: "Context", started: float) -> Reply:
     """Keeps the call's time, and tells the person if it was over budget."""
     seconds, budget = time.monotonic() - started, context.config.latency_budget
     with context.state.transaction() as db:
@@ -41,6 +43,8 @@ def with_timing(reply: Reply, event: Event, context: Context, started: float) ->
 
 def timings(state: State) -> dict[str, Timing]:
     """By the host's name for the event."""
+    from statistics import median  # Slow to import, and every hook loads this module.
+
     times = defaultdict(list)
     with state.transaction() as db:
         for event, ms in db.execute("SELECT event, round(ms, 1) FROM timings ORDER BY ms"):

@@ -2,9 +2,9 @@
 
 import os
 import re
-from importlib.metadata import version
 from urllib.parse import quote
 
+from coherence.lifecycle.installation import own_version
 from coherence.review.formats import from_top
 from coherence.review.model import NOT_RUN, Item, Review
 from coherence.workspace.root import CONFIG_NAME
@@ -24,7 +24,7 @@ def as_sarif(review: Review) -> dict[str, object]:
 def log(
     rules: list[dict[str, object]], results: list[dict[str, object]], has_run: bool
 ) -> dict[str, object]:
-    driver = {"name": "Coherence", "version": version("coherence-kit"), "rules": rules}
+    driver = {"name": "Coherence", "version": own_version(), "rules": rules}
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": has_run}],
