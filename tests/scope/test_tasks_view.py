@@ -33,11 +33,9 @@ def test_from_assignment_to_report_and_a_kill(bank, page):
         assert (Path.home() / "prompt").read_text().startswith("Add a/b\n\nIt is done when: titles")
         (Path.home() / "go").touch()
         expect(chosen.locator(".stage")).to_contain_text("reports", ignore_case=True)
-        page.screenshot(path="/tmp/w/tasks/a.png")
         (Path.home() / "end").touch()
         expect(chosen.locator(".report")).to_contain_text("reports/titles.py: added, +1 -0")
         expect(chosen.locator("pre .added").last).to_have_text(f'+TITLE = "{MARKUP}"')
-        page.screenshot(path="/tmp/w/tasks/b.png")
 
         assign("slow")
         expect(chosen.locator(".steps")).to_contain_text("Waiting")
