@@ -5,7 +5,9 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.project import Project, stop_daemons  # noqa: E402
+from support.project import Project, daemons, stop_daemons  # noqa: E402
+
+from coherence.daemon import wire  # noqa: E402
 
 TOOLS = Path(__file__).parent.parent / ".tools"
 
@@ -25,8 +27,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     for kind, folder in {"CACHE": ".cache", "STATE": ".state", "CONFIG": ".config"}.items():
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / folder))
+    sockets = Path(wire.user_prefix())
     yield home
-    stop_daemons(home)
+    if daemons(home):
+        stop_daemons(home)
+        for leftover in sockets.parent.glob(f"{sockets.name}-*"):  # Every daemon lists this folder.
+            leftover.unlink(missing_ok=True)
 
 
 @pytest.fixture

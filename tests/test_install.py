@@ -99,7 +99,7 @@ def told_after(project, edit):
     ("package", "install"),
     [
         (wheel, as_a_tool),
-        (git_url, with_uv_in_the_project),
+        pytest.param(git_url, with_uv_in_the_project, marks=pytest.mark.full),
         pytest.param(git_url, as_a_tool, marks=pytest.mark.full),
         pytest.param(wheel, with_uv_in_the_project, marks=pytest.mark.full),
         pytest.param(wheel, with_pip_in_the_project, marks=pytest.mark.full),

@@ -3,6 +3,8 @@
 import json
 import re
 
+import pytest
+from support.agents.claude import Claude
 from support.agents.codex import Codex
 from support.agents.steps import Compact, Delegate, Meet, Shell
 from support.wiring import install_hooks, write_script
@@ -27,6 +29,9 @@ WHOLE_PRACTICE = (
     "a wheel once shipped without its templates",
     "a published version cannot be taken back",
 )
+on_each = pytest.mark.parametrize(
+    "agent", [Claude, pytest.param(Codex, marks=pytest.mark.full)], indirect=True
+)
 
 
 def teach(shop, more=""):
@@ -45,6 +50,7 @@ def thread_of(conversation):
     return re.search(r"\[([0-9a-f-]{36})\]", conversation.requests[1])[1]
 
 
+@on_each
 def test_a_subagents_decision_is_in_its_siblings_next_request(agent):
     started, decided, heard = Meet(), Meet(), Meet()
     listens = (started, decided, Shell("true"), Shell("true"), heard)
@@ -58,6 +64,7 @@ def test_a_subagents_decision_is_in_its_siblings_next_request(agent):
     assert decider.requests[-1].count("keep prices in cents") == 1  # Its own command.
 
 
+@on_each
 def test_a_decision_made_through_a_script_is_the_sessions(agent, shop):
     write_script(shop.root / "note", DECIDE)
 
@@ -67,6 +74,7 @@ def test_a_decision_made_through_a_script_is_the_sessions(agent, shop):
     assert f"--session {decision['session']} --agent main" in session.main.requests[0]
 
 
+@on_each
 def test_orient_and_a_practice_come_back_after_a_compaction(agent, shop):
     teach(shop).cli("escalate", "who may refund", "--because", "nobody has said")
     standing = ("who may refund", "orders need a session", "publish a release", "coherence decide")
@@ -80,6 +88,7 @@ def test_orient_and_a_practice_come_back_after_a_compaction(agent, shop):
     assert [text for text in WHOLE_PRACTICE if text not in published] == []
 
 
+@on_each
 def test_a_practice_arrives_whole_once_and_holds_each_stop_once(agent, shop):
     teach(shop)
 
@@ -94,6 +103,7 @@ def test_a_practice_arrives_whole_once_and_holds_each_stop_once(agent, shop):
         assert held.count("coherence enact") > finished.count("coherence enact")
 
 
+@on_each
 def test_a_holding_practice_refuses_the_first_attempt_only(agent, shop):
     teach(shop, "  hold: yes\n")
 
