@@ -37,6 +37,7 @@ CASES = [
     ("sql.injection", TS, "k.whereRaw(`id = ${id}`)", "k.whereRaw('id = ?', [id])"),
     ("sql.built", PY, 'c.execute(f"SELECT a FROM {table}")', 'c.execute(f"SELECT a FROM {TABLE}")'),
     ("sql.built", PY, 'c.execute("DROP TABLE %s" % name)', 'qn = ops.quote_name\nc.execute("DROP TABLE %s" % qn(name))'),
+    ("sql.built", PY, 'c.execute(f"SELECT a FROM t WHERE id IN ({marks(ids)})", ids)', 'c.execute(f"SELECT a FROM t WHERE id IN ({placeholders(ids)})", ids)'),
     ("sql.built", TS, "db.query(`SELECT a FROM t ORDER BY ${by}`)", "const by = up ? 'a' : 'b'\ndb.query(`SELECT a FROM t ORDER BY ${by}`)"),
     ("nosql.where", PY, 'c.find({"$where": f"this.a == {a}"})', 'c.find({"$where": "this.a == 1"})'),
     ("nosql.where", TS, "c.find({ $where: `this.a == ${a}` })", "c.find({ a })"),

@@ -19,8 +19,13 @@ _IS_SQL = says(
     r"(?:table|index|database|schema|view|user|sequence|tablespace)\s",
 )
 _QUOTED = r"(?i)quote|escape|identifier|literal|placeholder|sanitiz"
-_AS_VALUE = r"""(?:[=<>]|\blike|\b(?:in|values)\s*\((?:[^()]*,)?)\s*['"]?%?|[\s(,]'%?"""
-_INJECTED = either(requested(_QUERY, _QUOTED), built(_QUERY, _QUOTED, _AS_VALUE))
+_AS_VALUE = r"""(?:[=<>]|\blike)\s*['"]?%?|[\s(,]'%?"""
+_IN_LIST = built(_QUERY, _QUOTED, r"\b(?:in|values)\s*\((?:[^()]*,)?\s*")
+_INJECTED = either(
+    requested(_QUERY, _QUOTED),
+    built(_QUERY, _QUOTED, _AS_VALUE),
+    lambda site: _IN_LIST(site) and not has(1)(site),  # With parameters, it is their placeholders.
+)
 _BUILT_SQL = built(_QUERY, _QUOTED)
 _SENT_SQL = (requested(_QUERY, _QUOTED), named(r"(?i)cursor|conn|\bdb\b|pool|RawUnsafe"))
 REQUESTS = """req. request. earchParams location. ctx.query ctx.params
