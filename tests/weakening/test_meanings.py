@@ -112,6 +112,18 @@ def test_the_guard_is_compared_by_what_it_refuses(project):
     assert_told(project, cases)
 
 
+def test_a_new_trust_allowance_is_one_and_a_new_reason_is_not(project):
+    def allowing(*paths, because="generated"):
+        listed = [{"rule": "xss.*", "path": path, "because": because} for path in paths]
+        return {CONFIG: {"trust": {"allow": listed}}}
+
+    cases = [
+        (allowing("web"), allowing("web", "api"), "«xss.*» in «api»"),
+        (allowing("web", "api"), allowing("web", because="vendored"), None),
+    ]
+    assert_told(project, cases)
+
+
 def test_a_person_confirms_an_exception_once_in_either_way(project):
     def is_in_force():
         return project.cli("guard", "explain", "docker volume prune").returncode == 0

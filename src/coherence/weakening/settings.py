@@ -28,6 +28,11 @@ def setting_weakenings(comparison: Comparison) -> Iterator[Weakening]:
             yield in_config(comparison, "feature", ("features", key), sentence, old, new)
     if was.deny_bypass and not now.deny_bypass:
         yield in_config(comparison, "feature", ("denyBypass",), "`denyBypass` was turned off.")
+    allowed = {(each.rule, each.path) for each in was.trust.allow}
+    for each in (each for each in now.trust.allow if (each.rule, each.path) not in allowed):
+        what = f"{quoted(each.rule or '*')} in {quoted(each.path or '.')}"
+        sentence = f"`trust.allow` now excuses {what}."
+        yield in_config(comparison, "allowance", ("trust", "allow"), sentence, each.rule, each.path)
     for entry in _newly_ignored(comparison, was):
         sentence = f"`ignore` now leaves {quoted(entry)} unchecked."
         yield in_config(comparison, "ignore", ("ignore",), sentence, _path(entry))
@@ -65,7 +70,7 @@ def _with_inherited_changes(comparison: Comparison) -> Config:
         return before.config
     changes = {
         key: getattr(after.config, key)
-        for key in ("features", "deny_bypass", "references")
+        for key in ("features", "deny_bypass", "references", "trust")
         if all(getattr(side.config, key) == getattr(side.registry, key) for side in (before, after))
     }
     folder = root.relative_to(top_of(root)).as_posix()
