@@ -108,10 +108,13 @@ class Session:
 
     def read_bytes(self, path: StrPath) -> bytes:
         with self._sight() as sight:
-            place = self._place(sight, path)
+            # A folder may have taken the place of a file that it read.
+            view = sight.view(os.path.realpath(self._workspace.root / path))
+            is_folder = view and os.path.isdir(view.path)
+            place = Place(view.path, view.label) if view and is_folder else self._place(sight, path)
             try:
                 content = Path(place.path).read_bytes()
-            except FileNotFoundError:
+            except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
                 sight.saw(place, ABSENT)
                 raise
             sight.saw(place, sight.snapshots.keep(place.path, content))

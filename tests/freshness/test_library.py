@@ -8,22 +8,27 @@ from support.freshness import PLAN, REVISED
 
 from coherence.library import InputError, StaleViewError, Workspace
 
-WORKER = """
-import random, sys, time
+WORKERS = """
+import multiprocessing, random, sys, time
 from coherence.library import StaleViewError, Workspace
 
-session = Workspace(sys.argv[1]).session(sys.argv[2])
-print(flush=True)
-sys.stdin.read()
-done = refused = 0
-while done < int(sys.argv[3]):
-    try:
-        session.write("count.txt", str(int(session.read("count.txt")) + 1))
-        done += 1
-    except StaleViewError:
-        refused += 1
-        time.sleep(random.uniform(0, 0.1))
-print(refused)
+def work(number):
+    session = Workspace(sys.argv[1]).session(f"w{number}")
+    all_ready.wait()
+    done = refused = 0
+    while done < int(sys.argv[2]):
+        try:
+            session.write("count.txt", str(int(session.read("count.txt")) + 1))
+            done += 1
+        except StaleViewError:
+            refused += 1
+            time.sleep(random.uniform(0, 0.5))
+    return refused
+
+forks = multiprocessing.get_context("fork")
+all_ready = forks.Barrier(16)
+with forks.Pool(16) as pool:
+    print(sum(pool.map(work, range(16), chunksize=1)))
 """
 
 
@@ -111,18 +116,18 @@ def test_only_the_projects_files_are_written(workspace, project, path):
 @pytest.mark.parametrize("each", [63, pytest.param(1000, marks=pytest.mark.full)])
 def test_sixteen_processes_lose_no_update(plans, each):
     plans.write({"count.txt": "0"})
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    workers = [
-        subprocess.Popen([sys.executable, "-c", WORKER, plans.root, f"w{n}", str(each)], **pipes)
-        for n in range(16)
-    ]
-    for worker in workers:
-        worker.stdout.readline()
-    for worker in workers:
-        worker.stdin.close()
 
-    refused = sum(int(worker.stdout.read()) for worker in workers)
+    refused = int(subprocess.check_output([sys.executable, "-c", WORKERS, plans.root, str(each)]))
 
-    assert [worker.wait() for worker in workers] == [0] * 16
     assert plans.read("count.txt") == str(16 * each)
     assert refused > 0  # They did collide.
+
+
+def test_a_folder_in_the_place_of_a_strict_artifact_locks_nobody_out(strict_plans, workspace):
+    (session := workspace.session("one")).read("plan.md")
+    strict_plans.write({"plan.md": None}).write({"plan.md/first.md": PLAN})
+
+    with pytest.raises(IsADirectoryError):
+        session.read("plan.md")
+
+    assert session.update("src/app.txt", str.upper) == "ONE\nTWO\nTHREE\n"

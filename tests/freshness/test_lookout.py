@@ -15,7 +15,7 @@ from coherence.model.events import Actor
 from coherence.workspace.state import State
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.full) for n in (1, 2))])
 def test_after_any_changes_the_answer_is_that_of_a_fresh_look(plans, seed, monkeypatch):
     monkeypatch.setattr(store, "_CLOCK_TICK", 0)  # Or new files stay doubtful without any event.
     chance, root = random.Random(seed), plans.root

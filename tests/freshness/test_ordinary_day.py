@@ -6,9 +6,15 @@ from support.project import BIN
 from support.wiring import write_script
 
 from coherence.freshness import store
+from coherence.lifecycle.moments import TABLE
 
 TOKEN = "ghp_" + "k9Xv2LqT7mRb4NcY8wZd3HsJ6fGp1AeU5oVi"
 SOURCE = "import os\nimport sys\n\nx = sys.argv\n"
+
+
+@pytest.fixture
+def rows():
+    return TABLE
 
 
 def is_locked(actor):
@@ -52,6 +58,7 @@ def test_a_person_undoing_the_agents_edit_is_news(a, project):
 
 @pytest.mark.parametrize("command", ["./ruff check --fix", "git commit -qam Work"])
 def test_a_linter_that_drops_an_import_is_no_news(plans, actor, command):
+    (plans.root / ".git/hooks").mkdir()
     for script in ("ruff", ".git/hooks/pre-commit"):
         write_script(plans.root / script, f"{BIN}/ruff check --no-cache --fix -q .")
     plans.write({"src/main.py": ""}).commit()
@@ -158,3 +165,12 @@ def test_what_a_finished_session_left_may_be_replaced_unread(b, actor):
     b.stop()
 
     assert actor("session-d").write("scratch.py", "new\n").is_quiet
+
+
+@pytest.mark.parametrize(("tool", "is_own"), [("edit_file", True), ("read_file", False)])
+def test_an_edit_through_an_mcp_server_is_ones_own(a, project, tool, is_own):
+    def act():
+        project.write({"plan.md": REVISED})
+        return {}
+
+    assert a.call(f"mcp__editor__{tool}", act, path="plan.md").is_quiet == is_own

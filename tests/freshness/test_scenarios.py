@@ -246,11 +246,13 @@ def test_a_killed_daemon_changes_no_answer(strict, project, home):
     assert a.write("plan.md", PLAN).is_quiet
 
 
-def test_sixteen_at_once_are_all_told_and_only_one_replaces(plans):
+@pytest.mark.parametrize("rounds", [1, pytest.param(5, marks=pytest.mark.full)])
+def test_sixteen_at_once_are_all_told_and_only_one_replaces(plans, actor, rounds):
     actors = [Actor(plans, f"session-{number}") for number in range(16)]
+    assert all(actor(f"session-{number}").read("plan.md").is_quiet for number in range(16))
+    assert actors[0].prompt().is_quiet  # Starts the daemon.
     with ThreadPoolExecutor(16) as pool:
-        assert all(o.is_quiet for o in pool.map(lambda a: a.read("plan.md"), actors))
-        for number in range(5):
+        for number in range(rounds):
             plans.write({"plan.md": f"Round {number}\n"})
             told = list(pool.map(lambda a: a.read("plan.md").told, actors))
             assert [text.count(f"«Round {number}»") for text in told] == [1] * 16

@@ -21,14 +21,14 @@ _calls = count()
 
 
 class Hooks:
-    """Answers in the test's own process, as the client does when it finds no daemon."""
+    """Answers in the test's own process, as the daemon would."""
 
     def __init__(self):
         self._services = {}
 
     def send(self, root, payload):
         if root not in self._services:
-            self._services[root] = Service(root)
+            self._services[root] = Service(root, stays=True)
         kind, answer = self._services[root].handle(f"hook {time.monotonic()} claude", payload)
         return self.send(answer.decode(), payload) if kind == wire.ELSEWHERE else answer
 

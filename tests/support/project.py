@@ -69,9 +69,11 @@ def at_a_terminal(project, answer, *arguments):
 
 def daemons(home):
     """The daemons that one test started, known by its own home folder."""
-    found = []
+    found, began = [], psutil.Process().create_time()
     for process in psutil.process_iter():
         with suppress(psutil.Error):
+            if process.create_time() < began:
+                continue
             if "coherence.daemon" in process.cmdline() and process.environ()["HOME"] == str(home):
                 found.append(process)
     return found

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coherence.freshness.formatting import is_formatter
-from coherence.model.events import Event, FileEdit, Read, Shell, Write
+from coherence.model.events import Event, FileEdit, OtherTool, Read, Shell, Write
 from coherence.shell.git import read_git
 from coherence.shell.model import Access, Command
 from coherence.shell.programs import PROGRAMS, Effect
@@ -48,6 +48,7 @@ _GIT_MOVES = frozenset(
     | {"pull", "clean"}
 )
 _OWN_LOOKS = frozenset({"status", "artifacts", "wrote", "why", "query", "docs"})
+_EDITS = re.compile(r"write|edit|replace|insert|append|create|update|patch|delete", re.IGNORECASE)
 _MOST_TARGETS = 200
 
 
@@ -108,6 +109,8 @@ class Intent:
     def writes(self) -> dict[str, Target]:
         if isinstance(self.action, Write):
             return {e.path: Target(e.replaces, _proposed(e)) for e in self.action.edits}
+        if isinstance(self.action, OtherTool) and _EDITS.search(self.action.name.split("__")[-1]):
+            return dict.fromkeys(self.action.paths, Target(False))
         if not self.script:
             return {}
         # `sort a > b && mv b a` builds on what is there.

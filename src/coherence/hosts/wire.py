@@ -104,7 +104,14 @@ def _is_compaction(moment: Moment, fields: _Payload) -> bool:
 
 def _action(fields: _Payload, tools: Mapping[str, ToolReader]) -> Action:
     reader = tools.get(fields.tool_name)
-    return reader(fields.tool_input, fields.cwd) if reader else OtherTool(fields.tool_name)
+    if reader:
+        return reader(fields.tool_input, fields.cwd)
+    given = fields.tool_input if isinstance(fields.tool_input, dict) else {}
+    named = (value for key, value in given.items() if key.lower().endswith(("path", "file")))
+    paths = (path for path in named if isinstance(path, str) and path.isprintable())
+    return OtherTool(
+        fields.tool_name, tuple(absolute(p, fields.cwd) for p in paths if len(p) < 256)
+    )
 
 
 def read_shell(tool_input: Any, cwd: str) -> Action:

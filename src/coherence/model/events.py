@@ -58,6 +58,7 @@ class OtherTool(Struct, frozen=True):
     """A tool whose effects are unknown, such as an MCP server's."""
 
     name: str
+    paths: tuple[str, ...] = ()  # Absolute: what its input calls a path or a file.
 
 
 Action = Read | Write | Shell | OtherTool
