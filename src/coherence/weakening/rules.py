@@ -44,7 +44,7 @@ class Rules(Struct, frozen=True, kw_only=True):
     def is_adopted(self) -> bool:
         """The first config of a project weakens nothing."""
         declared = self.invariants or self.entrances or self.bans or self.config.guard.rules
-        return bool(declared or self.config.projects or self.hooks)
+        return bool(declared or self.config.trust.allow or self.config.projects or self.hooks)
 
 
 def rules_on_disk(root: Path, config: Config, specs: Specs) -> Rules:
