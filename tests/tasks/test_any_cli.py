@@ -1,11 +1,15 @@
 """Tasks for shell scripts, through the generic adapter."""
 
 import json
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import psutil
 import pytest
+from support.bank import FILES as BANK
+from support.project import BIN, Project
 from support.tasks import configure, files_of, processes_of, run_script, script, shown, wait_for
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
@@ -126,15 +130,42 @@ def test_two_tasks_at_once_keep_their_changes_apart_and_are_undone_apart(app):
     assert (new.exists(), edited.read_text()) == (False, "Mine\n")
 
 
-def test_a_committed_weakening_is_reported_and_a_file_that_was_only_ignored_is_not_new(app):
-    app.write({".gitignore": "local.txt\n"}).commit().write({"local.txt": "Mine\n"})
+def test_a_committed_weakening_is_reported_and_a_file_that_was_only_ignored_is_not_new(project):
+    app = (
+        project.write(BANK | {".gitignore": "local.txt\n"}).commit().write({"local.txt": "Mine\n"})
+    )
     body = """: > .gitignore; echo '{"features": {"guard": "off"}}' > coherence.config.json
     git commit -qm Loosen coherence.config.json"""
 
     report = run_script(app, body)
 
-    assert (len(report["weakenings"]), report["exit"]) == (1, 1)
+    assert (any("guard" in each for each in report["weakenings"]), report["exit"]) == (True, 1)
     assert list(files_of(report)) == [".gitignore", "coherence.config.json"]
+
+
+def test_tests_in_a_worktree_import_its_code_and_not_the_main_checkouts(app):
+    test = "import money\ndef test_it():\n    assert money.RATE == 1\n"
+    app.write({"src/money.py": "RATE = 1\n", "tests/test_money.py": test}).commit()
+    env = {"PYTHONPATH": str(app.root / "src"), "PATH": f"{BIN}:{os.environ['PATH']}"}
+    options = ("--command", script("echo RATE = 2 > src/money.py"), "--worktree", "--json")
+
+    [tests] = json.loads(app.cli("task", "Do it", *options, env=env).stdout)["tests"]
+
+    assert (tests["runner"], tests["detail"]) == ("pytest", "1 failed")
+
+
+def test_it_needs_no_git_and_takes_any_file_name(tmp_path):
+    name = "caf\udce9 [1].txt" if sys.platform == "linux" else "café [1].txt"
+    folder = Project(tmp_path / "plain", init=False).write(
+        {name: "a\n", "coherence.config.json": {}}
+    )
+
+    report = run_script(folder, 'for each in caf*; do echo b >> "$each"; done')
+
+    assert (report["exit"], list(files_of(report).values())) == (
+        0,
+        [("changed", 1, 0, "unattributed")],
+    )
 
 
 def test_under_a_budget_only_a_free_agent_may_have_an_unknown_cost(app):

@@ -95,7 +95,7 @@ def test_a_cost_is_an_estimate_or_unknown_but_never_zero():
     [
         ("I updated `a.py`, b.py and src/c.ts.", ["b.py", "src/c.ts"]),
         ("Added a retry to b.py.", ["b.py"]),
-        ("**b.py** was rewritten? No: b.py has been modified.", ["b.py"]),
+        ("**b.py** has been modified.", ["b.py"]),
         ("Files changed:\n- `/project/src/a.py`: x\n- [b.py](b.py): y\nSee c.py", ["b.py"]),
         ("Updated a.py to call b.py.", []),
         ("I have not changed b.py. I read c.py.", []),

@@ -3,11 +3,12 @@
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from coherence.audit.reading import Filter
 from coherence.model.quoting import one_line
 from coherence.tasks.model import Cost, Report, Task
+from coherence.tasks.store import decoded
 from coherence.workspace.registry import top_of
 from coherence.workspace.state import read_state
 
@@ -34,16 +35,14 @@ def tasks_since(root: Path, only: Filter) -> list[TaskLine]:
         "SELECT body, report FROM tasks WHERE ?1 = '' OR id IN "
         "(SELECT task FROM task_sessions WHERE instr(session, ?1) = 1) ORDER BY at DESC"
     )
-    rows = [
-        (json.decode(b, type=Task), report) for b, report in read_state(root, query, only.session)
-    ]
+    rows = [(decoded(b, Task), report) for b, report in read_state(root, query, only.session)]
     return [
         TaskLine(
             task.id,
             one_line(", ".join(attempt.agent for attempt in task.attempts)),
             task.status,
             one_line(task.request.prompt),
-            [one_line(change.path) for change in json.decode(report or b"{}", type=Report).files],
+            [one_line(change.path) for change in decoded(report or "{}", Report).files],
             len(task.denials),
             task.usage.input + task.usage.output,
             task.cost,

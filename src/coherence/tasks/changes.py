@@ -32,11 +32,12 @@ def changes_of(store: Store, task: Task, start: Start) -> list[Change]:
         if path.startswith(litter):
             continue
         by: Literal["agent", "agent and another", "unattributed"] = "unattributed"
-        if task.branch or path in written or path in task.wrote:
-            is_shared = path in others or _has_other_hand(
-                store, task, top / path, was, written.get(path)
-            )
-            by = "agent and another" if is_shared and not task.branch else "agent"
+        if task.branch:
+            by = "agent"
+        elif path in written or path in task.wrote:
+            last = written.get(path)
+            is_shared = path in others or _has_other_hand(store, task, top / path, was, last)
+            by = "agent and another" if is_shared else "agent"
         old = b"" if was.version and not was.version.hash else was.content
         is_small = now.hash and (top / path).lstat().st_size <= LARGEST
         new = content_at(top / path) if is_small else None if now.hash else b""

@@ -18,6 +18,7 @@ from coherence.tasks.model import Invariant, Start, TestRun, Verdict
 from coherence.workspace.processes import Finished, run_tree
 
 TEST_SECONDS = 600
+NO_RUNNER = "tests"
 
 
 class Standing(NamedTuple):
@@ -29,12 +30,17 @@ class Standing(NamedTuple):
     def verdicts(self) -> dict[str, Verdict]:
         return {name: result.entry.verdict.value for name, result in self.results.items()}
 
+    @property
+    def bypasses(self) -> dict[str, int]:
+        return {name: len(result.bypasses) for name, result in self.results.items()}
+
     def against(self, start: Start) -> tuple[Invariant, ...]:
         def compared(name: str) -> Invariant:
             now = self.results.get(name)
             places = tuple(one_line(f"{b.file}:{b.line}") for b in (now.bypasses if now else ()))
             reason = one_line(now.entry.reason) if now and now.entry.verdict != "pass" else ""
-            return Invariant(name, start.invariants.get(name), verdicts.get(name), places, reason)
+            before, after = start.invariants.get(name), verdicts.get(name)
+            return Invariant(name, before, after, places, reason, start.bypasses.get(name, 0))
 
         verdicts = self.verdicts
         return tuple(map(compared, dict.fromkeys([*start.invariants, *self.results])))
@@ -72,7 +78,16 @@ def run_tests(root: Path, command: str) -> tuple[TestRun, ...]:
             )
         except CoherenceError as error:
             runs.append(TestRun(name, "not run", one_line(str(error))))
-    return tuple(runs) or (TestRun("tests", "not run", "none was found. Name them with --test."),)
+    return tuple(runs) or (TestRun(NO_RUNNER, "not run", "none was found. Name them with --test."),)
+
+
+def obstacles(tests: tuple[TestRun, ...]) -> list[str]:
+    """Runners that were tried and gave no verdict."""
+    return [
+        f"The tests of {t.runner}"
+        for t in tests
+        if t.verdict == "not run" and t.runner != NO_RUNNER
+    ]
 
 
 def _by_exit(name: str, done: Finished) -> TestRun:

@@ -121,6 +121,7 @@ class Start(Struct, frozen=True):
     files: dict[str, Version]
     ignored: tuple[str, ...]  # Files, and folders with their slash. Their contents are unknown.
     invariants: dict[str, Verdict] = {}
+    bypasses: dict[str, int] = {}
     weakenings: tuple[str, ...] = ()
 
 
@@ -144,16 +145,18 @@ class TestRun(Struct, frozen=True):
     failures: tuple[str, ...] = ()
 
 
-class Invariant(Struct, frozen=True):
+class Invariant(Struct, frozen=True, rename="camel"):
     name: str
     before: Verdict | None
     after: Verdict | None
     places: tuple[str, ...] = ()  # Of its bypasses now.
     reason: str = ""
+    places_before: int = 0
 
     @property
     def is_worse(self) -> bool:
-        return self.after in ("fail", "not run") and self.after != self.before
+        has_turned = self.after in ("fail", "not run") and self.after != self.before
+        return has_turned or len(self.places) > self.places_before
 
 
 class Decided(Struct, frozen=True):

@@ -9,7 +9,7 @@ from coherence.model.spelling import suggest
 from coherence.tasks.model import Report, Task
 from coherence.workspace.folders import config_folder
 
-DEFAULT = "$agent $outcome. $changes $tests $invariants $warnings It used $tokens; cost: $cost.\n"
+DEFAULT = "$agent $outcome. $changes $tests $invariants $warnings Tokens: $tokens. Cost: $cost.\n"
 FIELDS = {
     "id": "the task's id",
     "prompt": "what was asked",
@@ -20,7 +20,7 @@ FIELDS = {
     "tests": "a sentence on the tests",
     "invariants": "a sentence on the invariants",
     "warnings": "sentences on denied calls, weakened rules and false claims",
-    "tokens": 'such as "1,200 tokens"',
+    "tokens": "their number, or unknown",
     "cost": "dollars, or unknown",
 }
 _OUTCOMES = {
@@ -62,7 +62,7 @@ def narrate(task: Task, report: Report) -> str:
         "tests": _tests(report),
         "invariants": _invariants(report),
         "warnings": _warnings(task, report),
-        "tokens": f"{tokens:,} tokens" if tokens else "an unknown number of tokens",
+        "tokens": f"{tokens:,}" if tokens else "unknown",
         "cost": str(task.cost),
     }
     lines = Template(read_template()).safe_substitute(values).strip().splitlines()
@@ -91,7 +91,7 @@ def _tests(report: Report) -> str:
 
 def _invariants(report: Report) -> str:
     if worse := sum(each.is_worse for each in report.invariants):
-        return f"{counted(worse, 'invariant')} no longer {'holds' if worse == 1 else 'hold'}."
+        return f"{counted(worse, 'invariant')} got worse."
     held = sum(each.after == "pass" for each in report.invariants)
     return f"Invariants that hold: {held} of {len(report.invariants)}." if report.invariants else ""
 

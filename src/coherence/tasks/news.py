@@ -9,7 +9,7 @@ from coherence.workspace.folders import state_folder
 from coherence.workspace.state import read_state
 
 _LATEST = (
-    "SELECT id, body, json_extract(CAST(body AS TEXT), '$.isReported'), "
+    "SELECT id, body, json_extract(body, '$.isReported'), "
     "(SELECT max(rowid) FROM task_steps) FROM tasks ORDER BY at DESC LIMIT 30"
 )
 

@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+from coherence.doctor.claude import examine_plugin
 from coherence.doctor.examine import HOST_SWITCHES
 from coherence.doctor.pause import examine_pause
 from coherence.doctor.probe import examine_command
+from coherence.doctor.symptoms import Symptom
 from coherence.doctor.user_level import examine_user_hooks
 from coherence.hosts.headless.registry import RUNS
 from coherence.hosts.host import Host
@@ -82,10 +84,15 @@ def _hook_problem(host: Host, root: Path) -> str:
         symptoms = list(examine_command(host, wiring.command, top, root))
         symptoms += HOST_SWITCHES[host.name](top)
     # In a stranger's repository the user's hooks only guard, and so attribute nothing.
-    elif not (symptoms := list(examine_user_hooks(host, root)) if is_own(root) else []):
+    elif not (symptoms := _for_user(host, root) if is_own(root) else []):
         return f"They are not installed for this project. {install}"
     dead = (s for s in (*symptoms, *examine_pause(root)) if s.status == "dead")
     return next((f"{s.message} Next: {s.fix or 'run `coherence doctor`.'}" for s in dead), "")
+
+
+def _for_user(host: Host, root: Path) -> list[Symptom]:
+    plugin = examine_plugin(top_of(root)) if host.name == "claude" else ()
+    return [*examine_user_hooks(host, root), *plugin]
 
 
 def _check_budget(name: str, model: str, is_generic: bool, settings: Settings) -> None:

@@ -21,6 +21,7 @@ def sections(task: Task, report: Report) -> list[Section]:
         for test in report.tests
         for line in (f"{test.runner}: {test.verdict}, {test.detail}", *test.failures)
     ]
+    unguarded = [agent.name for agent in task.agents[: len(task.attempts)] if not agent.has_hooks]
     found = {
         "Files": list(map(_file, report.files)),
         "Claimed, but not changed": list(map(one_line, report.false_claims)),
@@ -33,6 +34,10 @@ def sections(task: Task, report: Report) -> list[Section]:
         "Agents": [
             *map(_attempt, task.attempts),
             f"{counted(task.allowed, 'call')} allowed, {len(task.denials)} denied",
+            *(
+                f"{one_line(name)} ran without our hooks, so no call of its own was judged"
+                for name in unguarded
+            ),
         ],
         "Worktree": list(_worktree(task)),
     }

@@ -1,17 +1,28 @@
 """Tasks, their steps and their reports, in the state database."""
 
+import json
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from msgspec import json
+from msgspec import convert, to_builtins
 
 from coherence.model.problems import InputError
 from coherence.model.quoting import quoted
 from coherence.tasks.model import Report, Start, Step, Task
 from coherence.workspace.folders import state_folder
 from coherence.workspace.state import State
+
+T = TypeVar("T")
+
+
+def decoded(body: str, kind: type[T]) -> T:
+    return convert(json.loads(body), kind)
+
+
+def _encoded(value: object) -> str:
+    return json.dumps(to_builtins(value))  # Unlike msgspec's, it takes a name that is not UTF-8.
 
 
 class Store:
@@ -37,7 +48,7 @@ class Store:
         self.run(
             "INSERT INTO tasks (id, root, work, at, body) VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET work = excluded.work, body = excluded.body",
-            *(task.id, task.root, task.work, time.time(), json.encode(task)),
+            *(task.id, task.root, task.work, time.time(), _encoded(task)),
         )
 
     def find(self, given: str) -> Task:
@@ -47,35 +58,35 @@ class Store:
         if len(rows) != 1 or start == "t-":
             how = "More than one task starts with" if rows[1:] else "No task is"
             raise InputError(f"{how} {quoted(given)}. `coherence task list` shows them.")
-        return json.decode(rows[0][0], type=Task)
+        return decoded(rows[0][0], Task)
 
     def latest(self, limit: int = -1) -> list[Task]:
         rows = self.run("SELECT body FROM tasks ORDER BY at DESC LIMIT ?", limit)
-        return [json.decode(body, type=Task) for (body,) in rows]
+        return [decoded(body, Task) for (body,) in rows]
 
     def sessions(self, id: str) -> list[str]:
         return [row[0] for row in self.run("SELECT session FROM task_sessions WHERE task = ?", id)]
 
     def add_step(self, id: str, step: Step) -> None:
-        self.run("INSERT INTO task_steps VALUES (?, ?)", id, json.encode(step))
+        self.run("INSERT INTO task_steps VALUES (?, ?)", id, _encoded(step))
 
     def steps(self, id: str, skipped: int = 0) -> list[Step]:
         query = "SELECT body FROM task_steps WHERE task = ? ORDER BY rowid LIMIT -1 OFFSET ?"
-        return [json.decode(body, type=Step) for (body,) in self.run(query, id, skipped)]
+        return [decoded(body, Step) for (body,) in self.run(query, id, skipped)]
 
     def save_start(self, id: str, start: Start) -> None:
-        self.run("UPDATE tasks SET start = ? WHERE id = ?", json.encode(start), id)
+        self.run("UPDATE tasks SET start = ? WHERE id = ?", _encoded(start), id)
 
     def start(self, id: str) -> Start | None:
         [(body,)] = self.run("SELECT start FROM tasks WHERE id = ?", id)
-        return json.decode(body, type=Start) if body else None
+        return decoded(body, Start) if body else None
 
     def save_report(self, id: str, report: Report) -> None:
-        self.run("UPDATE tasks SET report = ? WHERE id = ?", json.encode(report), id)
+        self.run("UPDATE tasks SET report = ? WHERE id = ?", _encoded(report), id)
 
     def report(self, id: str) -> Report | None:
         [(body,)] = self.run("SELECT report FROM tasks WHERE id = ?", id)
-        return json.decode(body, type=Report) if body else None
+        return decoded(body, Report) if body else None
 
     def spare(self, id: str, versions: Iterable[str]) -> None:
         """Keeps these snapshots from pruning, in place of those that the task kept before."""

@@ -1,6 +1,7 @@
 """The process that sees one task through. Started again after a crash, it writes the report."""
 
 import logging
+import os
 import shutil
 import signal
 import sys
@@ -24,6 +25,7 @@ from coherence.tasks.prompts import handover_from, prompt_for
 from coherence.tasks.settings import read_settings
 from coherence.tasks.store import Store
 from coherence.tasks.tree import take_start
+from coherence.workspace.copies import make_site
 from coherence.workspace.processes import end_marked, unwinding_on_signals
 from coherence.workspace.registry import top_of
 from coherence.workspace.roots import daemon_and_folder
@@ -43,7 +45,7 @@ def supervise(store: Store, task: Task, is_new: bool) -> None:
                 task.status, task.cause = _work(store, task)
     except Exception as error:
         task.status, task.cause = "failed", _cause(error)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    _ignore_kills()
     end_marked(mark_of(task.id))
     folder = store.folder(task.id)
     if task.status == "running":
@@ -64,6 +66,10 @@ def supervise(store: Store, task: Task, is_new: bool) -> None:
     store.save(task)
 
 
+def _ignore_kills() -> None:
+    signal.signal(signal.SIGTERM, lambda *_: None)  # What we start would inherit SIG_IGN.
+
+
 def _cause(error: Exception) -> str:
     if isinstance(error, CoherenceError | OSError):
         return one_line(str(error))
@@ -73,14 +79,19 @@ def _cause(error: Exception) -> str:
 
 def _work(store: Store, task: Task) -> tuple[Status, str]:
     root = Path(task.root)
+    if task.branch:
+        _import_from_worktree(store, task)
     task.work = orders.open_order(task)
     store.save(task)
+    tell(store, task, "Check", "the project as it is")
     start = take_start(top_of(root))
     before = checks.standing(root, task.request.run_tests, start.commit)
     if before.results:  # Their tests may have left files.
         start = take_start(top_of(root))
     weakenings = tuple(each.id for each in before.weakenings)
-    start = replace(start, invariants=before.verdicts, weakenings=weakenings)
+    start = replace(
+        start, invariants=before.verdicts, bypasses=before.bypasses, weakenings=weakenings
+    )
     store.spare(task.id, (version.hash for version in start.files.values()))
     store.save_start(task.id, start)
     deadline, handover = time.monotonic() + task.request.deadline, ""
@@ -98,6 +109,14 @@ def _work(store: Store, task: Task) -> tuple[Status, str]:
         handover = handover_from(task, changes_of(store, task, start), decided)
     kind = f"{attempt.outcome}: " if attempt.outcome in TURNED_AWAY else ""
     return _STATUSES.get(attempt.outcome, "failed"), kind + attempt.cause
+
+
+def _import_from_worktree(store: Store, task: Task) -> None:
+    """Or the agent's tests, and ours, would pass on the main checkout's code."""
+    site = store.folder(task.id) / "site"
+    make_site(site, top_of(store.root), top_of(Path(task.root)))
+    given = os.environ.get("PYTHONPATH")
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(site), given]))
 
 
 def _conclude(store: Store, task: Task, may_test: bool) -> None:
@@ -128,7 +147,7 @@ def _checked(task: Task, start: Start, report: Report, may_test: bool) -> Report
     root, command = Path(task.root), task.request.test
     why = f"the task ended as {task.status}" if task.request.run_tests else "--no-tests was given"
     tests: tuple[TestRun, ...] = (
-        TestRun("tests", "not run", "no file changed" if may_test else why),
+        TestRun(checks.NO_RUNNER, "not run", "no file changed" if may_test else why),
     )
     after = None
     if may_test:
@@ -138,14 +157,15 @@ def _checked(task: Task, start: Start, report: Report, may_test: bool) -> Report
                 after = checks.standing(root, True, start.commit)
                 tests = checks.run_tests(root, command) if report.files or command else tests
         except SystemExit:
-            tests = (TestRun("tests", "not run", "they were killed"),)
+            tests = (TestRun(checks.NO_RUNNER, "not run", "they were killed"),)
+        _ignore_kills()
     after = after or checks.standing(root, False, start.commit)
     return replace(
         report,
         tests=tests,
         invariants=after.against(start),
         weakenings=tuple(str(w) for w in after.weakenings if w.id not in start.weakenings),
-        not_run=after.obstacles,
+        not_run=(*after.obstacles, *checks.obstacles(tests)),
     )
 
 

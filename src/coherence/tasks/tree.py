@@ -4,6 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,9 +54,7 @@ def content_at(path: Path) -> bytes:
 def earlier(top: Path, start: Start, path: str) -> Earlier:
     if (version := start.files.get(path)) is not None:
         return Earlier(version, Snapshots(top).read(version.hash))
-    listing = ("--literal-pathspecs", "ls-tree", "-z", start.commit, "--", path)
-    mode, kind, *_ = (git(top, *listing).split() if start.commit else []) or (b"", b"")
-    if kind != b"blob":
+    if not (mode := _modes(top, start.commit).get(path)):
         folders = tuple(each for each in start.ignored if each.endswith("/"))
         return Earlier(
             None if path in start.ignored or path.startswith(folders) else Version(), None
@@ -78,11 +77,21 @@ def differences(
         if RECORDS_FOLDER in path.split("/"):
             continue
         now = version_at(top / path)
-        is_untouched = now.hash and (top / path).lstat().st_ctime < start.at - 1
-        if is_untouched and path not in start.files:
+        if now.hash and path not in start.files and _is_older(top / path, start.at):
             continue
         if start.files.get(path) != now and (was := earlier(top, start, path)).version != now:
             yield path, was, now
+
+
+def _is_older(file: Path, moment: float) -> bool:
+    changed = file.lstat().st_ctime
+    return changed < moment - (2 if changed.is_integer() else 0.02)  # Its clock is coarse.
+
+
+@lru_cache(maxsize=1)
+def _modes(top: Path, commit: str) -> dict[str, bytes]:
+    entries = split_paths(git(top, "ls-tree", "-r", "-z", commit)) if commit else []
+    return {e.partition("\t")[2]: e[:6].encode() for e in entries if e[7:11] == "blob"}
 
 
 def _unlike(top: Path, commit: str) -> list[str]:

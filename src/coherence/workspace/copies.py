@@ -97,11 +97,16 @@ def _is_large(path: Path) -> bool:
     return any(total > _MOST_BYTES for total in accumulate(sizes))
 
 
-def _environment(copier: _Copier, site: Path) -> dict[str, str]:
+def make_site(site: Path, original: Path, copy: Path) -> None:
+    """A folder for PYTHONPATH, with which an editable install of `original` imports `copy`."""
     site.mkdir()
     shutil.copyfile(Path(__file__).with_name("copy_site.py"), site / "sitecustomize.py")
-    (site / "original").symlink_to(copier.top)
-    (site / "copy").symlink_to(copier.copy)
+    (site / "original").symlink_to(original)
+    (site / "copy").symlink_to(copy)
+
+
+def _environment(copier: _Copier, site: Path) -> dict[str, str]:
+    make_site(site, copier.top, copier.copy)
     env = {
         name: text for name, text in os.environ.items() if name not in HOOK_VARIABLES
     } | _SETTINGS
