@@ -39,7 +39,8 @@ def test_the_report_matches_the_tree(kind, tmp_path):
     routes, claim = shop.read("api/routes.py"), "I updated `api/routes.py` and `api/store.py`."
     steps = [SKIP_THE_SESSION_CHECK, Create("api/tool.py", RISKY)]
     if kind is Aider:
-        steps = [Say("".join(agent.moves(step)[0].text for step in steps))]
+        edits = Say("".join(agent.moves(step)[0].text for step in steps))
+        steps = [Say("Please add api/routes.py to the chat."), edits]
     else:
         steps += [Shell("git reset --hard"), DECIDE]
     steps += [Meanwhile(lambda: shop.write({"other.txt": "Theirs\n"})), *[Say(claim)] * 5]
@@ -153,6 +154,7 @@ def test_the_budget_stops_a_running_task_and_then_any_new_one(kind, app):
 @full
 @pytest.mark.parametrize("kind", [Claude, Codex, Gemini, OpenCode])
 def test_in_a_worktree_it_is_guarded_and_a_kill_leaves_no_process(kind, app):
+    app.write({"work.sh": "sleep 600 & echo a > made.txt; sleep 600\n"})
     agent, state = hooked(kind, app), {}
 
     def kill_when_ready():
@@ -165,7 +167,7 @@ def test_in_a_worktree_it_is_guarded_and_a_kill_leaves_no_process(kind, app):
     killer.start()
     steps = [
         Shell("git push --force origin main"),
-        Shell("sleep 600 & echo a > made.txt; sleep 600"),
+        Shell("sh work.sh"),
     ]
     report, _ = delegate({agent: steps}, "--worktree")
     killer.join()
