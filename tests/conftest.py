@@ -27,6 +27,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     for kind, folder in {"CACHE": ".cache", "STATE": ".state", "CONFIG": ".config"}.items():
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / folder))
+    # A sample project's pytest would spend most of its time loading our dependencies' plugins.
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     sockets = Path(wire.user_prefix())
     yield home
     if daemons(home):
