@@ -37,6 +37,7 @@ def tangle(project, line, src=""):
 
 def ours(project, checker):
     write_drafts(project.root, draft_import(project.root, checker))
+    assert draft_import(project.root, checker).specs == ()
     return places(site for entry in check(project) for site in entry.bypasses)
 
 
@@ -160,6 +161,25 @@ def test_the_command_prints_then_writes_and_never_overwrites(project):
     assert project.cli("scaffold", "import", "tach", "--write").returncode == 0
     assert project.cli("spec", "--check").returncode == 0
     assert [entry["verdict"] for entry in run(project)] == ["pass"] * 3
+
+
+def test_rules_that_a_spec_states_in_its_own_words_are_not_asked_for_again(project):
+    contract = "type = protected\nprotected_modules = app.a\nallowed_importers =\n app.b\n app.c"
+    settings = (
+        f"[importlinter]\nroot_package = app\n[importlinter:contract:1]\nname = x\n{contract}"
+    )
+    tach = "[[modules]]\npath = 'app.a'\ndepends_on = ['app.b', 'app.c']\n"
+    tach += "[[modules]]\npath = 'app.b'\n[[modules]]\npath = 'app.c'\n"
+    tangle(project, "import {}").write({".importlinter": settings, "tach.toml": tach})
+    drafts = [draft_import(project.root, checker) for checker in ("tach", "import-linter")]
+    listed = re.search("depends on: (.*)", drafts[0].specs[0].text)[1].split(", ")
+    bullet = drafts[1].specs[0].text.partition("## invariants\n")[2]
+    reworded = re.sub("because: .*", "because: it leaks", re.sub("^- .*", "- mine: Few.", bullet))
+    own = header(f"Depends on: {', '.join(listed[::-1])}", "", "## invariants", reworded)
+    project.write({"app/a/Mine.spec.md": own})
+
+    for checker in ("tach", "import-linter"):
+        assert draft_import(project.root, checker, ["app.a"]).specs == ()
 
 
 def test_a_named_module_alone_is_drafted_however_the_settings_were_saved(project):

@@ -145,6 +145,47 @@ FLASK_ROUTES = {
     "flask shop seed -> seed_shop",
 }
 
+HELPED = {
+    "site_/urls.py": """
+        def scoped(rule):
+            return f"/org{rule}"
+    """,
+    "site_/api.py": """
+        from flask import Flask
+        from flask_restful import Api, Resource
+        from site_.urls import scoped
+
+        class ScopedApi(Api):
+            def add_scoped(self, resource, *urls, **options):
+                urls = [scoped(url) for url in urls]
+                self.add_resource(resource, *urls, **options)
+
+        def page(name, view):
+            app.add_url_rule("/pages/" + name, view_func=view)
+
+        class Alert(Resource):
+            def get(self): ...
+        def about(): ...
+        def terms(): ...
+
+        app = Flask(__name__)
+        api = ScopedApi(app, prefix="/api")
+        api.add_scoped(Alert, "/alerts", "/alerts/<id>", endpoint="alert")
+        page("about", about)
+        page("terms", view=terms)
+
+        @app.route(scoped("/login"))
+        def login(): ...
+    """,
+}
+HELPED_ROUTES = {
+    "GET /api/org/alerts -> Alert.get",
+    "GET /api/org/alerts/{id} -> Alert.get",
+    "GET /pages/about -> about",
+    "GET /pages/terms -> terms",
+    "GET /org/login -> login",
+}
+
 DJANGO = {
     "conf/__init__.py": "",
     "conf/base.py": """
@@ -325,6 +366,7 @@ MCP = {
     [
         pytest.param(FASTAPI, FASTAPI_ROUTES, id="fastapi"),
         pytest.param(FLASK, FLASK_ROUTES, id="flask"),
+        pytest.param(HELPED, HELPED_ROUTES, id="helpers"),
         pytest.param(DJANGO, DJANGO_ROUTES, id="django"),
         pytest.param(CELERY, {"task mail.send -> send", "task prune -> prune"}, id="celery"),
         pytest.param(COMMANDS, COMMANDS_FOUND, id="commands"),

@@ -179,6 +179,19 @@ def test_a_baseline_only_shrinks_and_growing_it_is_a_weakening(app):
     assert weakened["fails"] and "grown by «POST /export»" in weakened["message"]
 
 
+def test_the_map_tells_new_gaps_from_those_in_the_baseline(app):
+    control(app, "--baseline")
+    app.write({"app/main.py": MAIN.replace("/import", "/export")})
+
+    found = json.loads(app.cli("query", "structure", "--no-confirm", "--json").stdout)
+    said = app.cli("query", "spine", "--no-confirm").stdout
+
+    assert [e["name"] for e in found["entrances"] if not e["baselined"]] == ["POST /export"]
+    assert all(each["gap"] for each in found["entrances"])
+    assert "1 with no traced control beyond the 3 in the baseline" in said
+    assert "no traced control: POST /export\n    in the gap baseline: GET /health\n" in said
+
+
 def test_a_preview_shows_bypasses_and_entrances_and_writes_nothing(app):
     app.write({"app/debug.py": "from app import auth\n\ndef dump():\n    return auth._SESSIONS\n"})
     rule = ("--protects", "_SESSIONS in app/auth.py", "--door", "current_user")

@@ -199,3 +199,21 @@ def test_a_chain_of_hundreds_of_routes_is_read_whole(project):
     text = f'import {{ Hono }} from "hono";\nexport default new Hono()\n{chain}'
 
     assert len(detect(project, {"app.ts": text}).entrances) == 600
+
+
+@pytest.mark.parametrize(
+    ("name", "filler", "url"),
+    [("base", "", "/api"), ("base.min", "", "/{?}"), ("base", "0;" * 4000, "/{?}")],
+    ids=["written", "named-minified", "long-lines"],
+)
+def test_an_import_is_not_followed_into_a_bundle(project, name, filler, url):
+    files = {
+        f"{name}.js": f'export const base = "/api";{filler}',
+        "app.js": f"""
+            import express from "express";
+            import {{ base }} from "./{name}.js";
+            express().get(base, () => 1);
+        """,
+    }
+
+    assert [each.partition(" ->")[0] for each in lines(detect(project, files))] == [f"GET {url}"]

@@ -122,16 +122,26 @@ def test_a_folder_opens_and_folds(project):
     assert [(c.folder, c.inside, c.files) for c in folded.components] == [("src/app", 3, 6)]
 
 
-def test_specs_make_the_components_and_fold_with_their_invariants(project):
+def test_specs_add_to_the_components_and_fold_with_their_invariants(project):
     rule = "\n## invariants\n- tidy rows: Rows are tidy.\n"
     project.write({**LAYERS, "src/App.spec.md": SPEC, f"{STORE}/Store.spec.md": SPEC + rule})
 
     found = drawn(project, confirm=False)
     (whole,) = drawn(project, View(folded=frozenset({"src"})), confirm=False).components
 
-    assert {c.folder: c.standing for c in found.components} == {"src": "none", STORE: "requirement"}
-    assert interfaces(found) == {("src", STORE): (1, False)}
+    assert folders(found) == ["src", "src/app", API, SERVICE, STORE]
+    assert [c.folder for c in found.components if c.standing == "requirement"] == [STORE]
+    assert interfaces(found) == {(API, SERVICE): (2, False), (SERVICE, STORE): (1, False)}
     assert (whole.standing, whole.invariants) == ("requirement", (f"{STORE}/tidy rows",))
+
+
+@pytest.mark.parametrize("folder", [".", "src", "src/app", API, f"{API}/v2"])
+def test_no_spec_takes_a_component_off_the_map(project, folder):
+    before = folders(drawn(project.write(LAYERS), confirm=False))
+
+    after = folders(drawn(project.write({f"{folder}/Part.spec.md": SPEC}), confirm=False))
+
+    assert set(after) == {*before, folder}
 
 
 def test_a_folder_of_hundreds_stays_folded(project):

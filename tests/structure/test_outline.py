@@ -2,6 +2,7 @@
 
 import pytest
 
+from coherence.code.languages import language_of
 from coherence.code.module_graph import ModuleGraph
 from coherence.code.symbols import Symbols
 from coherence.workspace.tree import Tree
@@ -91,3 +92,20 @@ def test_a_use_leads_to_its_definition(project, path, text, expected):
 
     assert any(name.endswith("start") for name in symbols.outline(path).definitions)
     assert used == expected
+
+
+@pytest.mark.parametrize("shallow", [True, False])
+def test_what_a_callback_or_block_declares_is_not_top_level(shallow):
+    text = b"""describe("a", () => {
+      function helper() {}
+      const twin = () => {
+      };
+    });
+    if (x) { class Inner {} }
+    function twin() {}
+    """
+    language = language_of("a.ts")
+
+    found = language.outline(language.parse("a.ts", text), shallow).top_level
+
+    assert [(each.name, each.line) for each in found] == [("twin", 7)]

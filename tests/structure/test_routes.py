@@ -4,6 +4,8 @@ import pytest
 from support.maps import drawn, entrances
 from support.oracles import cli
 
+from coherence.structure.model import View
+
 GAP = "no traced control"
 SPEC = """
 # App
@@ -64,7 +66,7 @@ def test_a_route_follows_the_method_that_is_called_and_no_other(project):
 
     web = declared(project, code)
 
-    assert web.route == web.stops == (".", "api", "service", "auth", "store")
+    assert web.route == web.stops == ("api", "service", "auth", "store")
     assert [(c.kind, c.identifier, c.verified) for c in web.controls] == [("interface", "X1", True)]
     assert web.controls[0].through == (
         "handle in api/web.py",
@@ -107,7 +109,7 @@ def test_a_class_is_entered_at_every_method_that_it_inherits(project):
 def test_a_script_reaches_what_its_statements_do(project):
     code = "def unused(): checked()\nif __name__ == '__main__':\n    Orders().remind()\n"
 
-    assert declared(project, code, handler="api/web.py").route == (".", "api", "service", "mail")
+    assert declared(project, code, handler="api/web.py").route == ("api", "service", "mail")
 
 
 def test_a_script_in_another_language_has_a_gap_and_no_route(project):
@@ -115,7 +117,7 @@ def test_a_script_in_another_language_has_a_gap_and_no_route(project):
 
     web = declared(project, "", handler="api/run.sh")
 
-    assert (web.route, web.gap) == ((".", "api"), GAP)
+    assert (web.route, web.gap) == (("api",), GAP)
 
 
 def test_a_test_controls_the_entrances_that_it_names_once_it_is_shown_to_catch_a_break(project):
@@ -203,17 +205,18 @@ def test_a_literal_url_leads_from_a_page_to_its_api_route(project):
             export default function Page() { return order(1); }
         """,
         "web/app/about/page.tsx": "export default function Page() { return null; }\n",
-        "web/Web.spec.md": "# Web\n\nPages.\n",
-        "api/Api.spec.md": "# API\n\nRoutes.\n",
     }
 
-    found = drawn(project.write({**FASTAPI, **front}))
+    found = drawn(project.write({**FASTAPI, **front}), View(folded=frozenset({"web"})))
 
     by_name = entrances(found)
     assert [(i.target, i.kind, i.sites) for i in found.interfaces if i.source == "web"] == [
         ("api", "fetch", 2)
     ]
-    assert (by_name["GET /order"].route, by_name["GET /order"].gap) == (("web", "api", "."), None)
+    assert (by_name["GET /order"].route, by_name["GET /order"].gap) == (
+        ("web", "api", "mail"),
+        None,
+    )
     assert (by_name["GET /about"].route, by_name["GET /about"].gap) == (("web",), GAP)
     assert [(s.file, s.line) for s in by_name["GET /open"].callers] == [("web/client.ts", 2)]
 

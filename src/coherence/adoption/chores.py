@@ -21,8 +21,8 @@ def chores(adoption: Adoption) -> Iterator[str]:
         "`coherence scaffold invariant`."
     )
     yield (
-        "Put the real harm in the `because:` of each accepted rule, and give it `kinds:`: "
-        "`coherence docs specs`."
+        "Put the real harm in the `because:` of each accepted rule, and give it `kinds:`. "
+        "Until then it is a requirement, and is checked all the same: `coherence spec`."
     )
     if len(adoption.entrances) > len(specs.entrances):
         yield "Say who can reach each entrance: `coherence scaffold entrances`."

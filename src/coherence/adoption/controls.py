@@ -15,6 +15,7 @@ from coherence.spec.values import squeezed
 from coherence.structure.atlas import Atlas
 from coherence.structure.detect.model import Symbol
 from coherence.structure.detect.ranking import is_check, names_a_check
+from coherence.structure.gaps import gap_of
 from coherence.structure.model import Entrance
 
 _DEEPEST = 3  # Calls between a handler and a helper that could be its check.
@@ -134,7 +135,7 @@ class Closures:
     def _names(self, gaps: Sequence[Entrance]) -> str:
         declared = [entrance.name for entrance in self._specs.entrances]
         return ", ".join(
-            f"{gap.name} in {gap.component}" if declared.count(gap.name) > 1 else gap.name
+            f"{gap.name} in {gap_of(gap)[0]}" if declared.count(gap.name) > 1 else gap.name
             for gap in gaps
         )
 

@@ -75,7 +75,7 @@ class Drafter:
         self._levels = [level.name for level in self._specs.trust_levels]
 
     def home_of(self, path: str) -> tuple[str, str]:
-        """The nearest spec's folder and file. A new one is the root's: the map stays as it is."""
+        """The nearest spec's folder and file. A new one is the root's."""
         folder = next((each for each in above(path) if each in self._files), ".")
         return folder, self._spec_in(folder)
 

@@ -4,7 +4,7 @@ import os
 import posixpath
 import textwrap
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -21,7 +21,8 @@ from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
 from coherence.spec.boundaries import DEEP, enclosing
-from coherence.spec.model import Boundary
+from coherence.spec.load import load_specs
+from coherence.spec.model import Boundary, Specs, Thing
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.config import load_config
@@ -45,7 +46,8 @@ class Drafts(Struct, frozen=True):
 
 def draft_import(root: Path, checker: str, only: Collection[str] = ()) -> Drafts:
     """Writes and runs nothing. `only` are dotted names or paths. Raises InputError."""
-    files = _files(root, load_config(root)[0].ignore)
+    config = load_config(root)[0]
+    files = _files(root, config.ignore)
     known = {path for file in files for path in enclosing(file)}
     found = _settings(root, checker, files)
     declared = Declared([], [], [], {})
@@ -53,21 +55,23 @@ def draft_import(root: Path, checker: str, only: Collection[str] = ()) -> Drafts
         read = READERS[checker](settings, _files(settings.parent, ()))
         _take(declared, read, settings.parent, root, known)
     chosen = [path for name in only for path in _paths_of(name, declared, known)] or ["."]
+    stated = load_specs(root, config, files)
     lines: dict[str, list[str]] = defaultdict(list)
     # A border binds the modules nested in it unless they have their own, so those come along.
     for header in sorted(declared.headers, key=lambda each: (each.path, each.is_facade)):
-        if any(is_within(header.path, path) for path in chosen):
+        if any(is_within(header.path, path) for path in chosen) and not _has_header(stated, header):
             lines[_folder(header.path)].append(_header_line(header))
     bullets: dict[str, list[str]] = defaultdict(list)
     for guarded in _each_named_once(declared.guarded):
-        if any(is_within(guarded.protects, path) for path in chosen):
+        is_chosen = any(is_within(guarded.protects, path) for path in chosen)
+        if is_chosen and not _has_rule(stated, guarded):
             bullets[_folder(guarded.protects)].append(_bullet(guarded))
     existing = {posixpath.dirname(f) or ".": f for f in files if f.endswith(SPEC_SUFFIX)}
     owners, specs = CodeOwners(top_of(root)), []
     for folder in sorted({*lines, *bullets}):
         rules = [*lines[folder], *["", "## invariants"] * bool(bullets[folder]), *bullets[folder]]
         if file := existing.get(folder):
-            specs += _additions(root, file, rules)
+            specs.append(SpecDraft(file, "\n".join([*rules, ""]), exists=True))
         else:
             title, file = title_and_file(root, folder)
             opening = f"# {title}", "", f"Its boundaries were drafted from {checker}'s settings."
@@ -176,7 +180,26 @@ def _owners_line(owners: CodeOwners, root: Path, folder: str) -> list[str]:
     return [f"owners: {one_line(', '.join(who), 1000)}"] if who else []
 
 
-def _additions(root: Path, file: str, rules: list[str]) -> list[SpecDraft]:
-    present = " ".join((root / file).read_text("utf-8-sig", "replace").split())
-    missing = [rule for rule in rules if " ".join(rule.split()) not in present]
-    return [SpecDraft(file, "\n".join([*missing, ""]), exists=True)] if missing else []
+def _has_header(specs: Specs, header: Header) -> bool:
+    """By what it says, since people reorder and rewrap a list."""
+    return any(
+        (each.path, each.is_facade, each.is_inverted, set(each.items))
+        == (header.path, header.is_facade, header.is_inverted, set(header.items))
+        for each in specs.boundaries
+    )
+
+
+def _has_rule(specs: Specs, guarded: Guarded) -> bool:
+    """By what it protects and through which doors, since people rename and reword a bullet."""
+
+    def is_named(things: Sequence[Thing], paths: Sequence[str], folder: str) -> bool:
+        meant = [{posixpath.normpath(f"{at}/{t.path}") for at in (folder, ".")} for t in things]
+        is_whole = len(things) == len(paths) and not any(thing.name for thing in things)
+        return is_whole and all(any(path in each for each in meant) for path in paths)
+
+    return any(
+        is_named([form.protects], [guarded.protects], each.component)
+        and is_named(form.doors, guarded.doors, each.component)
+        for each in specs.invariants
+        if (form := each.chokepoint)
+    )

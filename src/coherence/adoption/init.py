@@ -94,7 +94,7 @@ class Adoption:
         return found
 
     def accept(self, proposal: Proposal) -> Written:
-        """It goes in the nearest spec. A new one is the root's, which leaves the map as it is."""
+        """It goes in the nearest spec, else in a new one at the root."""
         config = self.project.config
         specs = load_specs(
             self.root, config, list_files(self.root, Exclusions(self.root, config.ignore))

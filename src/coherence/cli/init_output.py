@@ -127,6 +127,8 @@ def _next_steps(
         yield command, f"freeze its {frozen}, so that only new ones fail"
     if accepted or adoption.project.rules or (is_set_up and adoption.imports):
         yield "coherence run", "check the rules"
+    if accepted:
+        yield "coherence spec", "see what each needs to become an invariant, such as `kinds:`"
     if is_set_up and adoption.hosts:
         yield "coherence doctor", "see that the hooks answer"
     yield "coherence scope", "see the map"

@@ -85,7 +85,9 @@ def entrances(chosen: Sequence[Entrance], whole: bool) -> Iterator[str]:
             yield from [f"    {_path(control.through)}"] if control.through else ()
         if entrance.waiver:
             yield f"  needs no control: {one_line(entrance.waiver)}"
-        yield from [f"  {entrance.gap}"] if entrance.gap else ()
+        yield from [f"  {entrance.gap}{', in the baseline' * entrance.baselined}"] * bool(
+            entrance.gap
+        )
     yield from _left_out(chosen, _ROUTES, whole, "entrance")
 
 
@@ -114,6 +116,8 @@ def _entering(drawn: Map) -> str:
         return "no entrance found or declared"
     gaps = sum(route.gaps for route in drawn.routes)
     said = f"{counted(len(drawn.entrances), 'entrance')} on {counted(len(drawn.routes), 'route')}"
+    if accepted := sum(each.baselined for each in drawn.entrances):
+        return f"{said}, {gaps} with {NO_TRACED_CONTROL} beyond the {accepted} in the baseline"
     return f"{said}, {gaps} with {NO_TRACED_CONTROL}" if gaps else said
 
 
@@ -156,7 +160,8 @@ def _routes(routes: Sequence[Route], drawn: Map, whole: bool) -> Iterator[str]:
 
 def _verdict(entrance: Entrance) -> str:
     met = ", ".join(sorted(each.identifier for each in entrance.controls if each.verified))
-    verdict = entrance.gap or (met and f"meets {met}") or (entrance.waiver and "needs no control")
+    gap = "in the gap baseline" if entrance.baselined else entrance.gap
+    verdict = gap or (met and f"meets {met}") or (entrance.waiver and "needs no control")
     return f"{verdict}: " if verdict else ""
 
 

@@ -20,7 +20,9 @@ from coherence.model.quoting import quoted
 from coherence.model.spelling import suggest
 from coherence.structure.atlas import Atlas
 from coherence.structure.folders import above
+from coherence.structure.gaps import GAPS, NONE_ACCEPTED, Accepted, accepted_gaps
 from coherence.structure.model import Map, View
+from coherence.workspace.root import RECORDS_FOLDER
 
 _CONFIRMED_UNASKED = 8_000_000  # Bytes of source, which take a server some seconds.
 
@@ -126,7 +128,16 @@ def surveyed(
                 toolchain.fetch_if_needed(root)
         statuses = check_now(root, atlas.specs.invariants).statuses.values()
         refine(atlas, confirm, seconds)
-        yield atlas, view, atlas.map(view, statuses)
+        yield atlas, view, atlas.map(view, statuses, _accepted(root))
+
+
+def _accepted(root: Path) -> Accepted:
+    if not (root / RECORDS_FOLDER).is_dir():  # Spares a first look the journal's database.
+        return NONE_ACCEPTED
+    from coherence.journal.index import Index
+
+    with closing(Index(root)) as index:
+        return accepted_gaps(index.answers(GAPS.topic))
 
 
 def should_confirm(atlas: Atlas, confirm: bool | None, seconds: float | None) -> bool:

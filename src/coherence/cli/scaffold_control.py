@@ -23,14 +23,13 @@ from coherence.cli.query_common import problems_note
 from coherence.cli.query_structure import confirm_options, surveyed
 from coherence.cli.recording import callers_writer
 from coherence.cli.scaffold_entrances import shown_edits
-from coherence.journal.index import Index
 from coherence.journal.records import Decision
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import counted, one_line, quoted, visible, with_texts
 from coherence.model.spelling import suggest
 from coherence.structure.atlas import Atlas
 from coherence.structure.folders import above
-from coherence.structure.gaps import GAPS, Gaps, accepted_gaps, standing_for
+from coherence.structure.gaps import GAPS, Gaps, accepted_gaps, gap_of, standing_for
 from coherence.structure.model import NO_TRACED_CONTROL, Entrance, Map
 
 _CLUSTERS, _NAMES, _LONE = 8, 4, 15  # Shown unless the whole is asked for.
@@ -134,17 +133,15 @@ def _chosen(
     root: Path, drawn: Map, names: Sequence[str], component: str | None, whole: bool
 ) -> tuple[list[Entrance], set[str]]:
     """The gaps that were asked about, and the ids of those in the baseline."""
-    with closing(Index(root)) as index:
-        accepted = standing_for(drawn.entrances, accepted_gaps(index.answers(GAPS.topic)))
     if names:
         gaps = [each for each in dict.fromkeys(_find(drawn, name) for name in names) if each.gap]
-        return gaps, {gap.id for gap in gaps} & accepted.keys()
+        return gaps, {gap.id for gap in gaps if gap.baselined}
     folder = from_root(root, component) if component else "."
     if not (root / folder).is_dir():
         raise InputError(f"{quoted(folder)} is not a folder. Give a component's.")
     gaps = [each for each in drawn.entrances if each.gap and folder in above(each.file)]
-    shown = [gap for gap in gaps if whole or gap.id not in accepted]
-    return shown, {gap.id for gap in gaps} & accepted.keys()
+    shown = [gap for gap in gaps if whole or not gap.baselined]
+    return shown, {gap.id for gap in gaps if gap.baselined}
 
 
 def _find(drawn: Map, name: str) -> Entrance:
@@ -247,7 +244,7 @@ def _take_baseline(
         known = accepted_gaps(writer.index.answers(GAPS.topic))
         held = standing_for(drawn.entrances, known)
         if not known.records:
-            held = {gap.id: (gap.component, gap.name) for gap in gaps}
+            held = {gap.id: gap_of(gap) for gap in gaps}
         kept, records = frozenset(held.values()), known.records
         if is_recorded := kept != known.gaps:
             chose = GAPS.chose(Gaps(tuple(sorted(kept))))

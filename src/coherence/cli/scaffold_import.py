@@ -42,12 +42,13 @@ def import_(
             click.echo(f"==> {one_line(draft.file)} {what}\n{draft.text}")
         for note in drafts.notes:
             click.echo(f"Note: {note}", err=True)
-        click.echo(_next_step(len(written), len(left), write), err=True)
+        is_by_hand = all(draft.exists for draft in left)
+        click.echo(_next_step(len(written), len(left), is_by_hand), err=True)
     raise SystemExit(int(write and bool(left)))
 
 
-def _next_step(written: int, left: int, write: bool) -> str:
-    if left and write:
+def _next_step(written: int, left: int, is_by_hand: bool) -> str:
+    if left and is_by_hand:
         return f"Add the lines above to {counted(left, 'spec')}, then `coherence run`."
     if written:
         return "Next: `coherence run`, then `coherence baseline` to freeze what it finds."

@@ -13,6 +13,7 @@ from coherence.model.quoting import counted, one_line, quoted
 from coherence.oracles.standing import entries_now, key_of
 from coherence.practices.review import States, review_project
 from coherence.practices.wording import described
+from coherence.spec.checklist import KINDS
 from coherence.spec.model import Invariant
 from coherence.spec.review import Review
 from coherence.spec.states import (
@@ -91,6 +92,8 @@ def _as_lines(review: Review, practices: States) -> Iterator[str]:
     yield from map(str, (*review.damage, *review.problems))
     if review.without_effect:
         yield f"Read, but not acted on by this version: {', '.join(review.without_effect)}"
+    if any("kinds" in lacks(each, review.latest) for each in review.specs.invariants):
+        yield f"`kinds:` is what the guarded code does: `none`, or some of {', '.join(KINDS)}."
     yield _summary(review, len(practices))
 
 

@@ -25,3 +25,8 @@ def declared_names(path: str, text: bytes) -> set[str]:
         for word in set(_IDENTIFIER.findall(text.decode(errors="replace")))
         if any(found.name == word for found in language.declarations(document, word))
     }
+
+
+def is_minified(path: str, text: bytes) -> bool:
+    lines = max(text.count(b"\n"), text.count(b"\r"))
+    return ".min." in path.rpartition("/")[2] or len(text) > 500 * (lines + 10)

@@ -31,10 +31,11 @@ class Definition(Struct, frozen=True, gc=False, array_like=True):
     # Chains where its other members are found: a class's bases, the class of a variable's
     # value, or what an alias stands for.
     bases: tuple[str, ...] = ()
+    is_local: bool = False  # Declared in a block or a callback, which adds nothing to its name.
 
     @property
     def is_top_level(self) -> bool:
-        return self.kind not in ("module", "alias") and "." not in self.name
+        return self.kind not in ("module", "alias") and "." not in self.name and not self.is_local
 
 
 class Imported(Struct, frozen=True, gc=False, array_like=True):

@@ -63,17 +63,20 @@ class Outliner:
         if not (self.shallow and (scope.outer or scope.owner)):
             self._stack += [(node, scope, role) for node in nodes if node][::-1]
 
-    def define(self, name: str, kind: Kind, node: Node, bases: Iterable[str] = ()) -> None:
+    def define(
+        self, name: str, kind: Kind, node: Node, bases: Iterable[str] = (), is_local: bool = False
+    ) -> None:
         line_of = self.document.line_of
         line, end = line_of(node.start_byte), line_of(max(node.end_byte - 1, 0))
         bases = tuple(filter(None, bases))
-        if before := self._definitions.get(name):
-            if "alias" in (kind, before.kind):
+        before = self._definitions.get(name)
+        if before and is_local >= before.is_local:  # A local one gives way to a top-level one.
+            if "alias" in (kind, before.kind) or is_local > before.is_local:
                 return
             kind, bases = before.kind, before.bases + bases
             if end - line < before.end_line - before.line:  # An overload, or a later assignment.
                 line, end = before.line, before.end_line
-        self._definitions[name] = Definition(name, kind, line, end, (), bases)
+        self._definitions[name] = Definition(name, kind, line, end, (), bases, is_local)
 
     def use(self, names: list[str], last: Node, scope: Scope, role: Role) -> None:
         """`names` begins with an empty one if the receiver is an expression."""
@@ -95,7 +98,9 @@ class Outliner:
                 continue
             uses[scope.owner].append(Use(chain, self.document.line_of(offset), offset, role))
         definitions = {
-            name: Definition(name, d.kind, d.line, d.end_line, tuple(uses[name]), d.bases)
+            name: Definition(
+                name, d.kind, d.line, d.end_line, tuple(uses[name]), d.bases, d.is_local
+            )
             for name, d in self._definitions.items()
         }
         return Outline(definitions, tuple(self.imports))

@@ -21,6 +21,7 @@ from coherence.structure.detect.model import Detection
 from coherence.structure.detections import remembered
 from coherence.structure.drawing import draw
 from coherence.structure.folders import Components, Folders
+from coherence.structure.gaps import NONE_ACCEPTED, Accepted
 from coherence.structure.interfaces import sites_between
 from coherence.structure.model import Map, Progress, Site, View
 from coherence.structure.openings import Opening, openings
@@ -71,10 +72,15 @@ class Atlas:
             raise
         return changed
 
-    def map(self, view: View | None = None, statuses: Iterable[Status] = ()) -> Map:
+    def map(
+        self,
+        view: View | None = None,
+        statuses: Iterable[Status] = (),
+        accepted: Accepted = NONE_ACCEPTED,
+    ) -> Map:
         """The map as far as it is known. `statuses` are the caller's check of the invariants."""
-        components = self.components(view)
-        drawn = draw(self.specs, components, self._references, self._reaches, list(statuses))
+        components, checked = self.components(view), list(statuses)
+        drawn = draw(self.specs, components, self._references, self._reaches, checked, accepted)
         return replace(drawn, progress=self.progress, notes=tuple(self._notes()))
 
     def components(self, view: View | None = None) -> Components:

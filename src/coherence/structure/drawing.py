@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from coherence.spec.model import Specs
 from coherence.spec.status import Status, worst_first
 from coherence.structure.detect.model import TRUST_LEVELS
 from coherence.structure.folders import ROOT, Components
+from coherence.structure.gaps import Accepted, standing_for
 from coherence.structure.interfaces import columns, core_dependencies, sum_interfaces
 from coherence.structure.model import Component, Crossing, Identifier, Map, Standing
 from coherence.structure.reaches import Reaches
@@ -21,6 +24,7 @@ def draw(
     references: References,
     reaches: Reaches,
     statuses: Sequence[Status],
+    accepted: Accepted,
 ) -> Map:
     rules, standing = reaches.rules, standings(specs, statuses)
     fetches = [site for sites in reaches.callers.values() for site in sites]
@@ -35,6 +39,8 @@ def draw(
         entrance_of(each, reaches.known.get(each.id), reaches.callers.get(each.id, ()), setting)
         for each in reaches.openings
     ]
+    held = standing_for(entrances, accepted)
+    entrances = [replace(each, baselined=True) if each.id in held else each for each in entrances]
     # A script may be all that its folder holds, and need not be in a language that we read.
     folders = {*components.folders, *(stop for each in entrances for stop in each.route)}
     places = columns(folders, interfaces, {each.component for each in entrances})

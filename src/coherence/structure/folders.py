@@ -1,4 +1,4 @@
-"""Which folders are components: those with a spec, else packages, unfolded as far as is asked."""
+"""Which folders are components: packages and those with a spec, unfolded as far as is asked."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
@@ -34,7 +34,8 @@ class Folders:
                 self._sizes[each][language] += weight
                 if each != ROOT:
                     self._below[next(above(each))].add(each)
-        self._default = self._specified if self._specified - {ROOT} else self._packages()
+        # A spec only ever adds to the map, or adopting one rule would hide the rest.
+        self._default = self._packages() | self._specified
 
     def shown(self, view: View) -> "Components":
         folders = {ROOT, *self._default, *filter(self._sizes.__contains__, view.folded)}
@@ -105,4 +106,4 @@ class Components:
 
     def inside(self, folder: str) -> int:
         hidden = {f for f in self._specified if self.of_folder(f) == folder} - {folder}
-        return len(hidden or set(self._tree.children(folder)) - self._folders)
+        return len(hidden | (set(self._tree.children(folder)) - self._folders))

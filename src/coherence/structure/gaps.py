@@ -21,8 +21,11 @@ GAPS = Baseline("structure baseline", Gaps)
 
 
 class Accepted(NamedTuple):
-    gaps: frozenset[Gap]
-    records: tuple[str, ...]  # The ids that it is the intersection of, oldest first.
+    gaps: frozenset[Gap] = frozenset()
+    records: tuple[str, ...] = ()  # The ids that it is the intersection of, oldest first.
+
+
+NONE_ACCEPTED = Accepted()
 
 
 def accepted_gaps(records: Iterable[Record]) -> Accepted:
@@ -30,6 +33,12 @@ def accepted_gaps(records: Iterable[Record]) -> Accepted:
     found = GAPS.read(records)
     kept = intersection(Counter(each.gaps) for each in found.values()) if found else ()
     return Accepted(frozenset(kept), tuple(found))
+
+
+def gap_of(entrance: Entrance) -> Gap:
+    """With the folder of the spec that declares it, which is the same in every view."""
+    name = entrance.name
+    return (entrance.declared or "").removesuffix(f"/{name}") or entrance.component, name
 
 
 def standing_for(entrances: Sequence[Entrance], accepted: Accepted) -> dict[str, Gap]:
@@ -41,7 +50,7 @@ def standing_for(entrances: Sequence[Entrance], accepted: Accepted) -> dict[str,
     by_name = {name: (component, name) for component, name in sorted(accepted.gaps)}
     found = {}
     for entrance in (each for each in entrances if each.gap):
-        own = entrance.component, entrance.name
+        own = gap_of(entrance)
         if own in accepted.gaps:
             found[entrance.id] = own
         elif names[entrance.name] == 1 and entrance.name in by_name:

@@ -107,7 +107,12 @@ class Entrance(Struct, frozen=True, kw_only=True):
     controls: tuple[Control, ...] = ()
     waiver: str = ""  # The reason after `control: none`.
     gap: str | None = None  # NO_TRACED_CONTROL, which asks for a look and proves nothing.
+    baselined: bool = False  # Its gap is one that the team has accepted for now.
     callers: tuple[Site, ...] = ()  # Where a front end fetches it by a literal URL.
+
+    @property
+    def has_new_gap(self) -> bool:
+        return bool(self.gap) and not self.baselined
 
 
 class Route(Struct, frozen=True, kw_only=True):
@@ -119,7 +124,7 @@ class Route(Struct, frozen=True, kw_only=True):
     untrusted: bool
     stops: tuple[str, ...]
     entrances: tuple[str, ...]  # Ids.
-    gaps: int  # How many of them have no traced control.
+    gaps: int  # How many of them have no traced control, beyond the baseline.
 
 
 class Progress(Struct, frozen=True):

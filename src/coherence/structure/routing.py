@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from coherence.spec.model import TrustLevel
 from coherence.structure.controls import Meeting
-from coherence.structure.folders import Components
+from coherence.structure.folders import Components, above
 from coherence.structure.interfaces import Pair
 from coherence.structure.model import (
     NO_TRACED_CONTROL,
@@ -53,7 +53,9 @@ def entrance_of(
 ) -> Entrance:
     components, declared = setting.components, opening.declared
     handled = components.of_file(opening.file)
-    home = components.of_folder(declared.component) if declared else handled
+    # The spec above a handler only describes it, and is no stop on its way.
+    is_elsewhere = declared and declared.component not in above(opening.file)
+    home = components.of_folder(declared.component) if declared and is_elsewhere else handled
     own = _hops(reach.links, components) if reach else Counter()
     hops = own + _hops(reach.before, components) if reach else own
     first = [components.of_file(symbol.file) for symbol in opening.before if symbol.file]
@@ -165,8 +167,8 @@ def routes_of(entrances: Iterable[Entrance]) -> list[Route]:
             trust=members[0].trust,
             untrusted=members[0].untrusted,
             stops=members[0].stops,
-            entrances=tuple(each.id for each in sorted(members, key=lambda each: not each.gap)),
-            gaps=sum(each.gap is not None for each in members),
+            entrances=tuple(e.id for e in sorted(members, key=lambda e: (not e.gap, e.baselined))),
+            gaps=sum(each.has_new_gap for each in members),
         )
         for key, members in groups.items()
     ]

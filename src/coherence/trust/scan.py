@@ -8,7 +8,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from coherence.code.document import Lines
-from coherence.code.languages import language_of
+from coherence.code.languages import is_minified, language_of
 from coherence.enforcement.classify import is_test_path
 from coherence.model.quoting import one_line
 from coherence.trust.allowances import Allowances
@@ -33,7 +33,6 @@ from coherence.workspace.parallel import spread
 
 LARGEST = 2_000_000  # Bytes.
 _DEFAULTS = Config()
-_LONGEST_LINES = 500  # On average. Code with longer ones is minified.
 _AS_BAD_IN_TESTS = ("secret.key", "hidden.", "prompt.", "supply.", "install.")
 _UNSEEN = re.compile(
     "[\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0e\ufeff\U000e0000-\U000e01ef]"
@@ -183,6 +182,4 @@ def _is_wide(raw: bytes) -> bool:
 
 
 def _is_minified(path: str, raw: bytes) -> bool:
-    if not path.endswith((".js", ".mjs", ".cjs")):
-        return False
-    return ".min." in path or len(raw) > _LONGEST_LINES * (raw.count(b"\n") + 10)
+    return path.endswith((".js", ".mjs", ".cjs")) and is_minified(path, raw)

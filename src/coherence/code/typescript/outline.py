@@ -131,7 +131,7 @@ class _Walk(Outliner):
             made = value.child_by_field_name("constructor")
             bases = [self._spelled(made or value)]
             self.push([given], own)
-        self.define(name, kind, whole, bases)
+        self.define(name, kind, whole, bases, scope.is_local)
 
     def _function(self, node: Node, scope: Scope, _: Role) -> None:
         inner, field = Scope(scope.owner, scope, is_local=True), node.child_by_field_name

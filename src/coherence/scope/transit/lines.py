@@ -48,7 +48,7 @@ def lines_of(found: Map) -> list[Line]:
 
 
 def _alone(route: Route, id: str, found: Map) -> Route:
-    gaps = sum(each.id == id and each.gap is not None for each in found.entrances)
+    gaps = sum(each.id == id and each.has_new_gap for each in found.entrances)
     return replace(route, id=id, entrances=(id,), gaps=gaps)
 
 

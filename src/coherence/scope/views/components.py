@@ -14,7 +14,7 @@ def read(sources: Sources, query: Query) -> dict[str, object]:
     declared = {each.folder: each for each in sources.project.specs.components}
     files = {each.folder: each.files for each in drawn.components}
     entrances = Counter(each.component for each in drawn.entrances)
-    gaps = Counter(each.component for each in drawn.entrances if each.gap)
+    gaps = Counter(each.component for each in drawn.entrances if each.has_new_gap)
     outcomes = Counter((each.component, each.outcome) for each in sources.statuses.values())
     rows, above = [], list[str]()
     for folder in sorted({*declared, *files}, key=lambda name: (name != ".", name.split("/"))):

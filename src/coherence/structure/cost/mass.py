@@ -96,7 +96,6 @@ def _never_called(size: Size, functions: Sequence[Function], called: set[Functio
 
 def _summed(sources: Sources, files: list[FileMass], tests: list[FileMass]) -> Mass:
     specs = {component.folder: component.file for component in sources.specs.components}
-    # Those of the map: folders with a spec, or else packages.
     shown = Folders([file.path for file in files], specs).shown(View())
     components: dict[str, tuple[list[FileMass], list[FileMass]]] = {f: ([], []) for f in specs}
     folders: dict[str, tuple[list[FileMass], list[FileMass]]] = {}

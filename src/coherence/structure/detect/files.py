@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from coherence.code.languages import language_of
+from coherence.code.languages import is_minified, language_of
 from coherence.code.module_graph import ModuleGraph
 from coherence.enforcement.classify import is_test_path
 from coherence.structure.detect.outline import Module
@@ -16,7 +16,6 @@ from coherence.workspace.tree import Signature
 _OUTLINERS = {"python": outline_python, "typescript": outline_script}
 _DECORATOR = re.compile(rb"@[\w.]*\.(\w+)")
 _LARGEST = 1 << 20  # Anything larger is generated.
-_LONGEST_LINES = 500  # On average. Anything with longer ones is minified.
 
 
 class Files:
@@ -65,8 +64,8 @@ class Files:
         if path not in self._outlines:
             self._outlines[path] = Module(path)
             try:
-                if language := language_of(path):
-                    document = language.parse(path, self._graph.text_of(path))
+                if (language := language_of(path)) and (text := self._written_text(path)):
+                    document = language.parse(path, text)
                     self._outlines[path] = _OUTLINERS[language.name](document)
             except (OSError, RecursionError):
                 self.give_up(path)
@@ -84,6 +83,13 @@ class Files:
     def give_up(self, path: str) -> None:
         self.unreadable.add(path)
 
+    def _written_text(self, path: str) -> bytes:
+        """Empty for what a program wrote, such as a bundle, even if another file imports it."""
+        if (signed := self._seen.get(path)) and signed.size > _LARGEST:
+            return b""
+        text = self._graph.text_of(path)
+        return b"" if not path.endswith(".py") and is_minified(path, text) else text
+
     def _is_product(self, path: str) -> bool:
         return not is_test_path(path, self._test_folders)
 
@@ -98,10 +104,10 @@ class Files:
 
     def _search(self, path: str) -> bool:
         language = language_of(path)
-        if language is None or path.endswith(".pyi") or self._seen[path].size > _LARGEST:
+        if language is None or path.endswith(".pyi"):
             return False
         try:
-            text = self._graph.text_of(path)
+            text = self._written_text(path)
         except OSError:
             self.give_up(path)
             return True
@@ -110,8 +116,6 @@ class Files:
         found = {words[index] for index, _, _ in matches}
         if language.name == "python":
             found |= {f"@{verb.decode()}" for verb in _DECORATOR.findall(text)}.intersection(words)
-        elif len(text) > _LONGEST_LINES * (text.count(b"\n") + text.count(b"\r") + 10):
-            return False
         if found:
             self._spelled[language.name][path] = found
         return bool(found)

@@ -54,6 +54,12 @@ class Each(Expression):
 
 
 @dataclass(eq=False, slots=True)
+class Comprehension(Expression):
+    loop: Each
+    item: Expression
+
+
+@dataclass(eq=False, slots=True)
 class Member(Expression):
     of: Expression
     name: str
@@ -84,6 +90,7 @@ class Parameter(Expression):
     name: str
     annotation: Expression = UNKNOWN
     default: Expression = UNKNOWN
+    is_rest: bool = False  # As `*urls` is.
 
 
 @dataclass(eq=False, slots=True)

@@ -8,6 +8,7 @@ from coherence.code.import_model import Written
 from coherence.code.model import DEFAULT
 from coherence.code.module_graph import ModuleGraph
 from coherence.structure.detect import outline as o
+from coherence.structure.detect.substitution import bound, substituted
 
 HOLE = "\0"  # Stands in a string for a part that only running the code would tell.
 # Calls that give their second argument unless the environment says otherwise.
@@ -23,6 +24,7 @@ class Program:
         self._values: dict[o.Expression, o.Expression] = {}
         self._holders: dict[o.Expression, o.Variable] = {}
         self._entered: set[o.Expression] = set()
+        self._given: dict[o.Expression, str] = {}  # The parameters of the calls being read.
 
     def value(self, expression: o.Expression) -> o.Expression:
         """Through names, imports and members. Of several options, the first that is known."""
@@ -206,6 +208,8 @@ class Program:
                     yield from items
                 case o.Joined(parts=inner) if not _is_string(current):
                     waiting += [(part, part) for part in reversed(inner)]
+                case o.Comprehension(loop=loop, item=item):
+                    yield from (substituted(item, {loop: i}) for i in self._items(loop.of, seen))
                 case o.Either(options=inner):
                     waiting += [(part, part) for part in reversed(inner)]
                 case o.Member() if self._step(current) is o.UNKNOWN:
@@ -224,15 +228,21 @@ class Program:
             case o.Either(options=options):
                 return min(map(self.text, options), key=lambda text: HOLE in text)
             case o.Parameter():
-                return HOLE
+                return self._given.get(expression, HOLE)
             case o.Call():
                 return self._returned_text(expression)
         step = self._step(expression)
         return HOLE if step is expression else self.text(step)
 
     def _returned_text(self, call: o.Call) -> str:
-        if (result := self.result(call)) is not call:
-            return self.text(result)
+        function = self.exported(call.callee)
+        if isinstance(function, o.Function) and function.returns:
+            outer = self._given
+            self._given = outer | {p: self.text(a) for p, a in bound(call, function).items()}
+            try:
+                return self.text(function.returns[-1])
+            finally:
+                self._given = outer
         if "default" in call.keywords:
             return self.text(call.keywords["default"])
         if call.verb in _SETTINGS or spelled(call.callee) in _SETTINGS:

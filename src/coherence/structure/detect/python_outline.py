@@ -52,13 +52,14 @@ class _Reader:
         elif kind in _HOLDERS:
             self._block(node, scope, is_conditional)
 
-    def _loop(self, node: Node, scope: o.Scope) -> None:
+    def _loop(self, node: Node, scope: o.Scope) -> o.Each:
         looped = o.Each(self._field(node, "right", scope))
         unpacked = parts(node.child_by_field_name("left"))
         for position, part in enumerate(unpacked):
             scope.bindings[self._document.source(part)] = o.Member(looped, str(position))
         if not unpacked:
             scope.bindings[self._spelled(node, "left")] = looped
+        return looped
 
     def _import(self, node: Node, scope: o.Scope) -> None:
         for written in self._imports[node.start_byte]:
@@ -93,6 +94,7 @@ class _Reader:
             name = self._document.source((parts(part) or [part])[0])
             declared = (self._field(part, field, outer) for field in ("type", "value"))
             function.parameters.append(parameter := o.Parameter(name, *declared))
+            parameter.is_rest = self._document.source(part)[:2].count("*") == 1
             is_own = name in ("self", "cls") and isinstance(outer, o.Class)
             function.bindings[name] = outer if is_own else parameter
 
@@ -152,9 +154,20 @@ class _Reader:
         if kind == "assignment":  # The rest of `app = application = Flask()`.
             self._assign(node, scope, False)
             return o.read_name(self._spelled(node, "left"), scope)
+        if kind == "list_comprehension" and len(parts(node)) == 2:
+            return self._comprehension(node, scope)
         if kind == "lambda":
             return o.Function(scope.file, "", scope, *self._lines(node))
         return o.TRUE if kind == "true" else o.UNKNOWN
+
+    def _comprehension(self, node: Node, scope: o.Scope) -> o.Comprehension:
+        item, clause = parts(node)
+        outer = scope.bindings
+        scope.bindings = dict(outer)  # Its variables end with it.
+        loop = self._loop(clause, scope)
+        made = o.Comprehension(loop, self._read(item, scope))
+        scope.bindings = outer
+        return made
 
     def _listed(self, node: Node, scope: o.Scope) -> o.Expression:
         # The grammar reads `[*a.b]` as `(*a).b`, so the star is looked for in the text.

@@ -20,6 +20,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 _CHECKS = re.compile(
     r"\b(?:auth(?:enticated?|ori[sz]ed?|n|z)?|\w*jwt|bearer|permissions?|superuser|protect(?:ed)?"
     r"|(?:login|staff|member|admin|role|token|key|user|session) required|(?:logged|signed) in"
+    r"|(?:admin|staff|member|user|authed)s? only"
     r"|(?:current|active|admin|with) (?:\w+ )?user|passes test|is admin|api key"
     r"|(?:requires?|verify|ensure|check|validate) (?:\w+ )?"
     r"(?:user|admin|role|login|token|session|sudo|scope))\b"

@@ -1,14 +1,16 @@
 """What a framework is given to look at, and what it must say about itself."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from coherence.structure.detect import outline as o
 from coherence.structure.detect.files import Files
-from coherence.structure.detect.loops import rounds
 from coherence.structure.detect.model import Detected
-from coherence.structure.detect.program import Program
+from coherence.structure.detect.program import Program, spelled
+from coherence.structure.detect.rounds import forwarded, rounds
 
 T = TypeVar("T")
 
@@ -26,12 +28,21 @@ class Survey:
         self._files = files
 
     def calls(self, verbs: Collection[str] | None = None) -> Iterator[o.Call]:
-        """Those of these methods, a loop's once for each round; else all, as they are written."""
+        """Those of these methods, once for each time that they are made; else all, as written."""
         for call in (call for module in self.modules for call in module.calls):
             if verbs is None:
                 yield call
             elif call.verb in verbs:
-                yield from rounds(self.program, call)
+                namesakes = self._by_name.get(call.scope.short_name, ()) if call.scope.name else ()
+                for each in forwarded(self.program, call, namesakes):
+                    yield from rounds(self.program, each)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[o.Call]]:
+        calls = defaultdict(list)
+        for call in self.calls():
+            calls[spelled(call.callee)].append(call)
+        return calls
 
     def decorated(self) -> Iterator[Decorated]:
         for function in (f for module in self.modules for f in module.functions):

@@ -17,7 +17,7 @@ import {
 import { here, place } from "../place.js";
 import { evidence } from "../views/invariants.js";
 import { release } from "./camera.js";
-import { bullet, chip, guarding, trustLink } from "./marks.js";
+import { bullet, chip, guarding, hasNewGap, trustLink } from "./marks.js";
 import { GAP_MEANING, overview } from "./overview.js";
 import { entranceRow, folderName, interfaceRow, row, ruleRow, section } from "./rows.js";
 import { callees, callers } from "./scene.js";
@@ -239,21 +239,20 @@ function trust(scene, name) {
 }
 
 function gaps(scene) {
-  const all = scene.map.entrances.filter((each) => each.gap);
+  const all = scene.map.entrances.filter(hasNewGap);
+  const accepted = scene.map.entrances.filter((each) => each.baselined);
+  const entrance = (each) => row(select({ entrance: each.id }), each.name, each.kind);
   return [
     heading(
       "Unguarded",
-      `${counted(all.length, "entrance")} with no traced control`,
+      `${counted(all.length, "entrance")} with no traced control` +
+        (accepted.length ? ", beyond the baseline" : ""),
       h("p.quiet", GAP_MEANING),
-      h("p", prose("`coherence scaffold control` drafts the next step.")),
+      h("p", prose("`coherence scaffold control --all` drafts the next step.")),
     ),
     largestFirst(all, (each) => each.component).map(([folder, own]) =>
-      section(
-        folderName(folder),
-        own,
-        (each) => row(select({ entrance: each.id }), each.name, each.kind),
-        3,
-      ),
+      section(folderName(folder), own, entrance, 3),
     ),
+    section("In the baseline", accepted, entrance, 3),
   ];
 }

@@ -29,11 +29,15 @@ export function trustLink(level, isUntrusted) {
   );
 }
 
+export const hasNewGap = (entrance) => Boolean(entrance.gap) && !entrance.baselined;
+
 /** Whether some entrances meet a control, in a few words. */
 export function guarding(entrances) {
   const count = (test) => entrances.filter(test).length;
-  const gaps = count((each) => each.gap);
+  const gaps = count(hasNewGap);
   if (gaps) return warning(`${gaps < entrances.length ? `${gaps} with ` : ""}no traced control`);
+  const accepted = count((each) => each.baselined);
+  if (accepted) return h("span.quiet", `△ ${counted(accepted, "gap")} in the baseline`);
   if (count((each) => !each.traced)) return h("span.quiet", "tracing…");
   const controls = entrances.flatMap((each) => each.controls.filter((control) => control.verified));
   const labels = [...new Set(controls.map((control) => control.identifier))].sort();

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { counted, prose, some, warning } from "../pieces.js";
+import { hasNewGap } from "./marks.js";
 import { folderName, row, ruleRow, section } from "./rows.js";
 import { select } from "./selection.js";
 
@@ -63,7 +64,8 @@ function entering({ entrances, trustLevels }) {
 }
 
 function unguarded({ entrances, components, identifiers }) {
-  const gaps = entrances.filter((each) => each.gap).length;
+  const gaps = entrances.filter(hasNewGap).length;
+  const accepted = entrances.filter((each) => each.baselined).length;
   const bare = components
     .filter((each) => each.standing === "none")
     .sort((a, b) => b.files - a.files);
@@ -71,13 +73,15 @@ function unguarded({ entrances, components, identifiers }) {
     row(select({ component: each.folder }), folderName(each.folder), counted(each.files, "file"));
   const hint = "`coherence init` proposes rules from the code as it stands.";
   return [
-    gaps > 0 &&
+    gaps + accepted > 0 &&
       h(
         "section",
         h("h3", "Unguarded"),
         h(
           "ul.rows",
-          row(select({ gaps: "all" }), "Entrances with no traced control", warning(gaps)),
+          gaps > 0 &&
+            row(select({ gaps: "all" }), "Entrances with no traced control", warning(gaps)),
+          accepted > 0 && row(select({ gaps: "all" }), "Gaps in the baseline", accepted),
         ),
         h("p.quiet", GAP_MEANING),
       ),

@@ -5,6 +5,7 @@ import * as camera from "../map/camera.js";
 import { canvas } from "../map/canvas.js";
 import { inspector } from "../map/inspector.js";
 import { legend } from "../map/legend.js";
+import { hasNewGap } from "../map/marks.js";
 import { indexed } from "../map/scene.js";
 import { firstMatch } from "../map/search.js";
 import { folding, isAnySelected, lighting, select } from "../map/selection.js";
@@ -28,7 +29,7 @@ export function render(data) {
     const href = event.key === "Enter" && firstMatch(scene);
     if (href) go(href);
   };
-  const gaps = scene.map.entrances.filter((each) => each.gap).length;
+  const gaps = scene.map.entrances.filter(hasNewGap).length;
   const tool = (sign, title, onclick) =>
     h("button.tool", { title, "aria-label": title, onclick }, sign);
   return [

@@ -119,7 +119,7 @@ def _methods(program: Program, call: o.Call) -> str:
 def _routes(
     program: Program, router: Router, call: o.Call, paths: list[o.Expression], served: Served
 ) -> Iterator[Detected]:
-    for path in paths:
+    for path in (each for given in paths for each in program.items(given) or [given]):
         for url, outer, _ in placements(router, program.text(path)):
             for method, handler, inner in served:
                 yield route("flask", call, method, from_angles(url), handler, [*outer, *inner])
