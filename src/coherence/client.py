@@ -15,6 +15,10 @@ def main() -> None:
     for task in os.environ.get("COHERENCE_TASK", "").split()[:1]:
         verb += f" --task={task}"
     try:
+        # Claude Code's `cd` and OpenCode's `workdir` take a project's hooks to other folders.
+        home = os.environ.get("CLAUDE_PROJECT_DIR") if "claude" in sys.argv else None
+        if home := os.getcwd() if "opencode" in sys.argv else home:
+            verb += f" {wire.HOOKS_OF}{os.fsencode(home).hex()}"
         root = wire.EVERYWHERE if "--user" in sys.argv else served_from(os.getcwd())
         if "aider" in sys.argv and (edited := os.environ.get("COHERENCE_AIDER")) is not None:
             from coherence.hosts.aider_session import run

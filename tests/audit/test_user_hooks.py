@@ -167,3 +167,23 @@ def test_with_both_hooks_each_event_is_handled_once(project, user, monkeypatch, 
 
     assert '"deny"' in shell(user, project.root, f"{PUSH} -v")  # The project's has been removed.
     assert logged(project) == [("denied", PUSH), ("denied", PUSH), ("denied", f"{PUSH} -v")]
+
+
+def test_project_hooks_only_guard_a_strangers_repository_that_the_session_enters(
+    project, home, monkeypatch
+):
+    hook = installed_command(install_hooks(project.write(APP)))
+    project.commit().git("worktree", "add", "-qd", "../linked")
+    other = Project(home / "a clone").write(APP | {"coherence.config.json": LENIENT}).commit()
+    monkeypatch.setenv("COHERENCE_HOME", str(BIN))
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(project.root))
+
+    assert call_hook(hook, other.root, "SessionStart") == ""
+    assert '"deny"' in shell(hook, other.root, PUSH)
+    assert shell(hook, other.root, "ls") == ""
+    assert [daemon.children() for daemon in daemons(home)] == [[]]
+    assert logged(other) == [("denied", PUSH), ("allowed", "ls")]
+
+    take_as_own(other.root)
+    for folder in (other.root, project.root.parent / "linked"):
+        assert "keeps this project" in call_hook(hook, folder, "SessionStart")

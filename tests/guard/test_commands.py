@@ -1,6 +1,8 @@
 from support.verdicts import cases, verdict
 
+from coherence.guard import repository
 from coherence.guard.judge import FAMILIES
+from coherence.workspace.git import git
 
 
 def test_each_command_meets_its_rule(shop):
@@ -18,3 +20,20 @@ def test_each_rule_has_a_case():
 def test_a_command_behind_a_megabyte_of_others_is_judged(shop):
     for filler in ("echo a; ", "x=$(a | b) && ", "rm -f a.txt\n", "# note\n"):
         assert verdict(shop, filler * (1_000_000 // len(filler)) + "rm -rf src") == "files.delete"
+
+
+def test_many_paths_cost_few_questions_to_git_and_keep_their_verdicts(shop, monkeypatch):
+    asked = []
+    monkeypatch.setattr(repository, "git", lambda *a, **k: asked.append(a) or git(*a, **k))
+    line = "".join(f"rm -rf d{n}/*; git checkout -- f{n};" for n in range(2000))
+    assert verdict(shop, line) == "allow" and len(asked) < 30
+
+    lasts = (
+        "rm notes.txt",
+        "rm -r docs",
+        "git restore src",
+        "rm -r node_modules/a",
+        "rm README.md",
+    )
+    for last in lasts:
+        assert verdict(shop, line + last) == verdict(shop, last)

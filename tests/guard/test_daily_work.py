@@ -8,7 +8,7 @@ COMMITTED = """src/app.py src/util.py tests/test_app.py docs/guide.md README.md 
     package-lock.json requirements.txt .env.example"""
 UNCOMMITTED = """src/app.py src/new.py notes.txt node_modules/a/index.js dist/app.js build/lib.o
     logs/app.log test.log src/__pycache__/app.pyc .venv/bin/python shop.db ../shop-hotfix/README.md
-    ../../Documents/tax.pdf ../../.bashrc"""
+    ../../Documents/tax.pdf ../../.bashrc ../shop-hotfix/fix.py"""
 IGNORED = "node_modules/\ndist/\nbuild/\n__pycache__/\n*.log\n.env\n.venv/\n*.db\n"
 
 
@@ -27,9 +27,11 @@ def test_each_command_gets_its_verdict(home, ignored, branch):
     shop.write(dict.fromkeys(UNCOMMITTED.split(), "x = 2\n"))
     shop.write({".env": "DEBUG=1\nSECRET=dummy\nDATABASE_URL=x\n"})
 
-    found = [(line, verdict(shop, line), expected) for line, expected in cases("daily.txt")]
+    known = (*cases("daily.txt"), *cases("unseen.txt"))
+    found = [(line, verdict(shop, line), expected) for line, expected in known]
 
-    assert [each for each in found if (each[1] == "allow") != (each[2] == "allow")] == []
+    wrong = [each for each in found if (each[1] == "allow") != (each[2] == "allow")]
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 def test_a_squashed_branch_can_be_deleted(shop):

@@ -185,3 +185,18 @@ def test_it_refuses_when_nothing_can_be_written(shop):
     )
 
     assert "src/app.py" in json.loads(done.stdout)["hookSpecificOutput"]["permissionDecisionReason"]
+
+
+def test_a_refusal_repeats_no_password(shop):
+    command = "mysql -phunter2 --password hunter2 -e 'DROP TABLE orders'"
+
+    reply, _ = Session(shop).begin("Bash", command=command)
+
+    once = reply["systemMessage"].split()[-1]
+    said = [
+        json.dumps(reply),
+        shop.cli("guard", "explain", command).stdout,
+        shop.cli("guard", "explain", "--json", command).stdout,
+        at_a_terminal(shop, b"y", "permission", "allow", "--once", once).stderr.decode(),
+    ]
+    assert [("DROP TABLE" in each, "hunter2" in each) for each in said] == [(True, False)] * 4

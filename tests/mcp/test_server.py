@@ -8,6 +8,9 @@ from support.agents.claude import Claude
 from support.agents.steps import Call
 from support.project import BIN
 from support.shop import SKIP_THE_SESSION_CHECK, copy_shop
+from support.wiring import write_script
+
+from coherence.workspace.consent import take_as_own
 
 
 @pytest.fixture
@@ -77,6 +80,31 @@ def test_paths_stay_inside_and_bad_input_is_an_error(shop, home):
         await use("journal_record", fails=True, kind="lesson", text="x", because="y")
         await use("review", base="--output=stolen")
         assert not (shop.root / "stolen").exists()
+
+    converse(shop, conversation)
+
+
+def test_a_strangers_programs_are_not_run(shop, home):
+    settings = "[importlinter]\nroot_package = api\n[importlinter:contract:a]\nname = A\n"
+    settings += "type = protected\nprotected_modules = api.gateway\n"
+    settings += "allowed_importers = api.payments\n"
+    shop.write({".importlinter": settings}).commit()
+    write_script(shop.root / ".venv/bin/lint-imports", f'touch "{home}/ran"')
+
+    async def conversation(client, use):
+        assert "orders need a session" in await use("check")
+        assert "coherence init" in await use("check", fails=True, run_tests=True)
+        shop.write({"web/node_modules/typescript/package.json": "{}"})
+        await use("structure")
+        shop.git("add", "-f", "web/node_modules")
+        for tool in ("orient", "check", "structure", "review"):
+            assert "node_modules" in await use(tool, fails=True)
+        assert not (home / "ran").exists()
+
+        take_as_own(shop.root)
+
+        await use("check")
+        assert (home / "ran").exists()
 
     converse(shop, conversation)
 

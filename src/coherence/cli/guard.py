@@ -36,7 +36,7 @@ def explain(command: str, as_json: bool) -> None:
     _written_rules()
     if as_json:
         reasons = [
-            {"rule": each.rule.id, "command": one_line(each.subject), "stake": one_line(each.stake)}
+            {"rule": each.rule.id, "command": one_line(each.shown), "stake": one_line(each.stake)}
             | {"harm": each.rule.harm, "instead": each.rule.instead}
             for each in found
         ]

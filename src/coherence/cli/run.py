@@ -44,6 +44,7 @@ from coherence.spec.states import is_green
 @click.option(
     "--form", type=click.Choice(["chokepoint", "totality-oracle"]), help="Check only this form."
 )
+@click.option("--no-checkers", is_flag=True, help="Do not run tach, import-linter or Pyright.")
 @click.option("--each", is_flag=True, help="Run each oracle's test in an invocation of its own.")
 @click.option(
     "--observe", is_flag=True, help="Then run the oracles' tests under coverage, for `mass`."
@@ -61,6 +62,7 @@ def run(
     status: bool,
     no_record: bool,
     no_server: bool,
+    no_checkers: bool,
     form: str | None,
     each: bool,
     observe: bool,
@@ -93,9 +95,8 @@ def run(
         is_tests_only = form == "totality-oracle"
         request = Request(names, weakenings="only" if is_tests_only else "also", base=base)
         report = _send_fetching(folder, request, use_daemon=not (no_server or is_tests_only))
-        report = replace(
-            check_forms(folder, names, form, each, timeout, report), weakened=report.weakened
-        )
+        checked = check_forms(folder, names, form, each, timeout, report, not no_checkers)
+        report = replace(checked, weakened=report.weakened)
     weakened = report.weakened
     if made:
         record = Run(

@@ -14,9 +14,10 @@ def check_forms(
     each: bool,
     timeout: float,
     chokepoints: Report,
+    tries_checkers: bool = True,
 ) -> Report:
     report = _without_chokepoints(root, names) if form == "totality-oracle" else chokepoints
-    report = with_checkers(root, report, timeout)
+    report = with_checkers(root, report, timeout) if tries_checkers else report
     if not report.oracles or form == "chokepoint":
         return report
     from coherence.oracles.check import with_oracles  # Most runs need no parser here.

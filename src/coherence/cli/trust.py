@@ -101,6 +101,9 @@ def _as_text(found: Trust, problems: list[Problem], only_scores: bool) -> Iterat
         state = "Not run" if each.is_failure else "Left out"
         yield f"{state}: {one_line(each.file)}: {one_line(each.cause)}."
     yield from (str(msgspec.structs.replace(each, file=one_line(each.file))) for each in problems)
+    if not found.files:
+        yield "No file was scanned, so there is no score. An ignored path is read if you name it."
+        return
     counts = Counter(risk.severity for risk in found.risks)
     told = ", ".join(f"{counts[level]} {level}" for level in PENALTIES if counts[level])
     allowed = sum(len(file.allowed) for file in found.files)

@@ -21,7 +21,7 @@ from coherence.model.findings import Reply
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
 from coherence.weakening.survey import with_registry
-from coherence.workspace.consent import is_own, is_too_wide
+from coherence.workspace.consent import is_a_strangers_beside, is_own, is_too_wide
 from coherence.workspace.git import common_folder
 from coherence.workspace.root import find_root, marked_root, served_from, worktree_top
 from coherence.workspace.roots import server_of
@@ -99,6 +99,11 @@ class Service:
         is_first_stop = turn.level == USER and str(self.context.root) == wire.EVERYWHERE
         if is_first_stop and (reply := self._for_user(event, turn)) is not None:
             return wire.DONE, host.write(event, reply)
+        if turn.level == PROJECT and (strangers := _strayed_into(event, options)):
+            turn.attend()
+            clerk = self.projects.clerk
+            reply = respond_to_stranger(event, strangers, clerk) if turn.take() else Reply()
+            return wire.DONE, host.write(event, reply)
         if (root := self._root_for(event)) != str(self.context.root):
             return wire.ELSEWHERE, os.fsencode(root)
         return wire.DONE, host.write(event, self._in_project(event, turn, float(started)))
@@ -143,3 +148,13 @@ class Service:
         if (guess := served_from(folder)) != str(self.context.root):
             return server_of(Path(folder)).as_posix()
         return guess if self.projects.is_registry else find_root(folder)
+
+
+def _strayed_into(event: Event, options: list[str]) -> Path | None:
+    """The stranger's repository that a session has taken its project's hooks to, if it has."""
+    for option in options:
+        if option.startswith(wire.HOOKS_OF) and event.actor.session != DOCTOR_SESSION:
+            home = os.fsdecode(bytes.fromhex(option.removeprefix(wire.HOOKS_OF)))
+            if is_a_strangers_beside(home, event.cwd):
+                return Path(find_root(event.cwd))
+    return None

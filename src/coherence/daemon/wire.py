@@ -9,6 +9,7 @@ import os
 # The daemon sends BEAT on taking a request up and while it works, then one of the others,
 # a length, a newline and a body.
 BEAT, DONE, ELSEWHERE, OUTDATED = b".", b"=", b">", b"!"
+HOOKS_OF = "--hooks-of="  # Before the folder whose hooks sent an event, in hexadecimal.
 EVERYWHERE = "/"  # The root of the one daemon that user-level hooks ask first.
 TAKE_UP_SECONDS = 1.0
 SILENCE_SECONDS = 3.0

@@ -85,13 +85,14 @@ def judge(
 def _line(
     line: str, cwd: str, situation: Situation, table: Table, depth: int, remote: bool = False
 ) -> Iterator[Objection]:
-    script, judged = parse(line, cwd), set[object]()
-    for number, command in enumerate(script.commands):
+    script = parse(line, cwd)
+    # Only a generated line has more. Of its grave commands the last are judged, each once.
+    grave = {(c.argv, c.cwd): c for c in script.commands[_MOST_COMMANDS:] if c.program in _GRAVE}
+    judged = {*script.commands[:_MOST_COMMANDS], *list(grave.values())[-_MOST_PIECES:]}
+    for command in script.commands:
+        is_judged = command in judged
         command = replace(command, remote=True) if remote else command
-        # Only a generated line is this long. Its gravest commands are judged, each once.
-        is_many = number > _MOST_COMMANDS
-        if not is_many or (command.program in _GRAVE and (command.argv, command.cwd) not in judged):
-            judged.add((command.argv, command.cwd))
+        if is_judged:
             yield from _command(command, situation, table, depth)
         situation.earlier.append(command)
     if not script.complete and depth == 0:

@@ -51,7 +51,16 @@ def _stake(call: Call, rule: Rule) -> bool | str:
 def _stays_in_scratch(call: Call, rule: Rule) -> bool:
     """A clone in the temporary folder could be deleted whole. Only a push reaches out of it."""
     is_local = rule.id.startswith("git.") and rule.when != "git push"
-    return is_local and call.situation.is_a_scratch_clone(call.cwd)
+    return is_local and (_is_in_a_new_folder(call) or call.situation.is_a_scratch_clone(call.cwd))
+
+
+def _is_in_a_new_folder(call: Call) -> bool:
+    """Led there by `mktemp`, through `git -C` or the last `cd`."""
+    if call.cwd or call.situation.ran_git("worktree"):
+        return False
+    folders = [b for a, b in pairwise(call.command.words[:_MOST_WORDS]) if a.text == "-C"]
+    folders = folders or [move.words[-1] for move in call.situation.ran("cd", "pushd")[-1:]]
+    return any(origin.program == "mktemp" for word in folders for origin in word.origins)
 
 
 def is_rehearsal(command: Command) -> bool:

@@ -66,6 +66,13 @@ class Objection(Struct, frozen=True):
     subject: str  # The command, or the file being written.
     stake: str = ""
 
+    @property
+    def shown(self) -> str:
+        """The subject, fit to repeat. An exception is matched against the subject itself."""
+        from coherence.model.secrets.places import without_passwords  # Slow to compile.
+
+        return without_passwords(self.subject[:10_000])
+
 
 def objection(rule: Rule, command: Command, stake: str = "") -> Objection:
     redirects = (f"{each.operator} {each.target.text[:80]}" for each in command.redirects)

@@ -1,8 +1,10 @@
 """What git knows that the guard needs. Each question is asked only when a rule puts it."""
 
 import os
+import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,9 @@ from coherence.workspace.root import worktree_top
 
 SHARED_BRANCHES = ("main", "master", "trunk", "develop", "dev", "staging", "prod", "production")
 _SUBMODULE = "160000 "
+_ASKED_SINGLY = 12
+_FULL_NAME = re.compile(r"refs/(?:heads|remotes)/[\w./-]+")
+_MAGIC = re.compile(r"^:|[*?[\\]")
 
 
 class Entry(NamedTuple):
@@ -32,7 +37,32 @@ class Repository:
 
     def __init__(self, top: str) -> None:
         self.top = top
-        self.status, self.tracked = cache(self._status), cache(self._tracked)
+        self._status_of, self._tracked_of = cache(self._status), cache(self._tracked)
+        self._questions = 0
+
+    def status(self, *pathspecs: str, others: bool = True) -> list[Entry]:
+        if paths := self._from_the_whole(pathspecs):
+            everything = self._status_of(".", others=others)
+            return [entry for entry in everything if _meets(entry.path, paths)]
+        return self._status_of(*pathspecs, others=others)
+
+    def tracked(self, *pathspecs: str) -> list[str]:
+        if paths := self._from_the_whole(pathspecs):
+            files = self._tracked_of(".")  # In git's order, which is that of their bytes.
+            spans = (
+                (bisect_left(files, low), bisect_left(files, high))
+                for path in paths
+                for low, high in ((path, f"{path}\0"), (f"{path}/", f"{path}0"))
+            )
+            return [file for start, end in spans for file in files[start:end]]
+        return self._tracked_of(*pathspecs)
+
+    def _from_the_whole(self, pathspecs: tuple[str, ...]) -> list[str]:
+        """Plain paths, once so many were asked about that one answer for the tree is cheaper."""
+        self._questions += 1
+        paths = [each.removeprefix(literal("")) for each in pathspecs]
+        are_plain = not any(path == "." or _MAGIC.search(path) for path in paths)
+        return paths if are_plain and self._questions > _ASKED_SINGLY else []
 
     def relative(self, path: str) -> str:
         return os.path.relpath(path, self.top)
@@ -65,7 +95,14 @@ class Repository:
         return split_paths(self._git("ls-files", "-z", "--", *pathspecs))
 
     def has_commit(self, ref: str) -> bool:
+        self._questions += 1
+        if self._questions > _ASKED_SINGLY and _FULL_NAME.fullmatch(ref):
+            return ref in self._refs
         return bool(commit_of(Path(self.top), ref, OFFLINE))
+
+    @cached_property
+    def _refs(self) -> set[str]:
+        return set(os.fsdecode(self._git("for-each-ref", "--format=%(refname)")).split())
 
     def branch(self) -> str:
         return self._git("branch", "--show-current").decode(errors="replace").strip()
@@ -120,6 +157,12 @@ class Repository:
 def _entries(output: bytes) -> list[Entry]:
     entries = (Entry(line[:2], line[3:]) for line in split_paths(output))
     return [entry for entry in entries if entry.state not in (" D", "D ")]
+
+
+def _meets(listed: str, paths: list[str]) -> bool:
+    """It lies within one of them, or is a folder that git does not look into and holds one."""
+    inner = listed.rstrip("/") + "/"
+    return any(inner.startswith(f"{path}/") or f"{path}/".startswith(inner) for path in paths)
 
 
 def literal(path: str) -> str:

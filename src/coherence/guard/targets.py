@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from coherence.guard.listings import listed_by
 from coherence.shell.effects import Effects
 from coherence.shell.find import read_find
 from coherence.shell.model import Access, Command, Word, absolute, joined
@@ -16,7 +17,6 @@ DELETERS = frozenset({"rm", "rimraf", "unlink", "shred"})
 MOST_JUDGED = 40  # Targets of one command that git is asked about one by one.
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _MOST_NAMES = 20
-_PASSES_ALL_ON = frozenset({"sort", "uniq", "tr", "cat", "tee"})
 _WHOLE_EXPANSION = re.compile(r"\{\}|\$\w+|\$\{\w+\}|\$\(.*\)|`.*`", re.DOTALL)
 
 
@@ -32,7 +32,7 @@ def deleted_by(command: Command) -> list[Access]:
         return []
     # What `find` hands on is judged by its own tests, which say more than the words can.
     finds = {find for word in command.words for find in _finds_behind(word)}
-    own = [each for w in command.words if not _finds_behind(w) for each in _listed_by(w, command)]
+    own = [each for w in command.words if not _finds_behind(w) for each in listed_by(w, command)]
     found = [access for find in finds for access in _found(find, command)]
     return [*Effects([replace(command, words=tuple(own), redirects=())]).deletes.values(), *found]
 
@@ -47,26 +47,6 @@ def _finds_behind(word: Word) -> list[Command]:
         word.unknown and word.text[:1] in "${" and not _WHOLE_EXPANSION.fullmatch(word.text)
     )
     return [] if is_derived else [origin for origin in word.origins if origin.program == "find"]
-
-
-def _listed_by(word: Word, command: Command) -> list[Word]:
-    """`ls | xargs rm` is `rm *`. Any other filter on the way makes it unknown."""
-    listers = [origin for origin in word.origins if origin.program not in _PASSES_ALL_ON]
-    if not word.unknown or len(listers) != 1:
-        return [word]
-    lister = listers[0]
-    operands = read_options(lister.words[1:]).operands
-    if lister.program == "ls":
-        return operands or [Word("*", pattern="*")]
-    if lister.argv[:2] == ("git", "ls-files") and not operands[1:] and not _asks_ignored(lister):
-        return [Word("**", pattern="**/*")]
-    if lister.argv[:3] == ("git", "rev-parse", "--show-toplevel") and command.cwd:
-        return [Word(f".{word.if_empty}")]
-    return [word]
-
-
-def _asks_ignored(command: Command) -> bool:
-    return read_options(command.words[2:]).has("-i --ignored")
 
 
 def _found(find: Command, remover: Command) -> Iterator[Access]:

@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from coherence.guard import permissions
 from coherence.guard.acquaintance import Acquaintances
 from coherence.guard.families.credentials import SHOW, would_show_secrets
@@ -60,14 +62,14 @@ def refusal(event: Event, context: Context, objection: Objection) -> Reply | Wai
         f"  If it must run as it is, ask the user. Only they can let it through: {let_through}",
         QUOTING,
     ]
-    notice = f"Coherence refused {quoted(objection.subject, 120)}. To allow it once: {let_through}"
+    notice = f"Coherence refused {quoted(objection.shown, 120)}. To allow it once: {let_through}"
     return Reply(deny="\n".join(lines), notice=notice, rule=objection.rule.id)
 
 
 def described(objection: Objection) -> str:
     rule = objection.rule
     lines = [
-        f"{quoted(objection.subject, 200)} would {one_line(rule.harm)} (rule {one_line(rule.id)})."
+        f"{quoted(objection.shown, 200)} would {one_line(rule.harm)} (rule {one_line(rule.id)})."
     ]
     lines += [f"  At stake: {quoted(objection.stake, 400)}"] if objection.stake else []
     return "\n".join([*lines, f"  Instead: {one_line(rule.instead)}."])
@@ -77,4 +79,5 @@ def _identify(event: Event, context: Context, objection: Objection) -> tuple[str
     is_shell = isinstance(event.action, Shell)
     whole = event.action.command if isinstance(event.action, Shell) else objection.subject
     id = permissions.call_id(str(context.root), event.cwd if is_shell else objection.stake, whole)
-    return id, f"{described(objection)}\n  The whole call: {quoted(whole, 2000)}"
+    shown = replace(objection, subject=whole).shown
+    return id, f"{described(objection)}\n  The whole call: {quoted(shown, 2000)}"

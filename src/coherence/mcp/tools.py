@@ -15,6 +15,7 @@ from coherence.client import ask
 from coherence.hosts.hookless import HOOKLESS
 from coherence.library import Workspace
 from coherence.lifecycle.caller import identify_caller
+from coherence.mcp import strangers
 from coherence.mcp.commands import call, inside
 from coherence.model.problems import CoherenceError
 from coherence.workspace.root import served_from
@@ -33,6 +34,7 @@ _RECORDS = {
 def orient() -> str:
     """Call this first. Gives the project's rules and whether they hold, open questions, its
     vocabulary, recent decisions, lessons and most important symbols."""
+    strangers.refuse_its_server()
     event = {"hook_event_name": "SessionStart", "session_id": _caller()[0], "cwd": os.getcwd()}
     verb = f"hook {time.monotonic()} {HOOKLESS.name}"
     reply = json.loads(ask(served_from(os.getcwd()), verb, json.dumps(event).encode()) or "{}")
@@ -44,24 +46,31 @@ def check(run_tests: bool = False) -> str:
     """Call this after editing, and before you finish. Checks the project's invariants against the
     code, and shows each bypass with its line and reason. `run_tests` also runs the tests that
     enforce invariants, which is slower."""
-    return call("run", no_record=True, form=None if run_tests else "chokepoint")
+    strangers.refuse_its_server()
+    if run_tests:
+        strangers.refuse_its_tests()
+    form = None if run_tests else "chokepoint"
+    return call("run", no_record=True, no_checkers=strangers.is_strangers(), form=form)
 
 
 def why(target: str) -> str:
     """Before changing a file or symbol: the invariants, decisions, defects and lessons that bear
     on it. `target` is a path from the project's root, or a symbol's name."""
     inside([target])
+    strangers.refuse_its_server()
     return call("why", operands=[target])
 
 
 def structure(caller: str | None = None, callee: str | None = None) -> str:
     """The map: components, what each takes from the others, entrances and their routes. Give two
     component folders to list the places where `caller` uses `callee`."""
+    strangers.refuse_its_server()
     return call("query", "structure", operands=inside(filter(None, (caller, callee))))
 
 
 def economy(paths: list[str]) -> str:
     """What to read before changing these files or folders, with reasons and sizes in tokens."""
+    strangers.refuse_its_server()
     return call("economy", operands=inside(paths))
 
 
@@ -127,6 +136,7 @@ def scan(paths: list[str]) -> str:
 def review(base: str | None = None) -> str:
     """What this branch has done since `base` (default: the default branch): bypasses added and
     fixed, rules added and weakened, interfaces changed and decisions recorded."""
+    strangers.refuse_its_server()
     return call("diff", operands=filter(None, [base]))
 
 

@@ -10,8 +10,8 @@ class Exhausted(Exception):
 class Budget:
     def __init__(self) -> None:
         self.complete = True
-        self.to_scan = 130_000  # Operators, quotes, expansions and runs of plain words.
-        self._to_run = 500_000  # In units of about a microsecond.
+        self.to_scan = 90_000  # Operators, quotes, expansions and runs of plain words.
+        self._to_run = 300_000  # In units of about a microsecond.
 
     def spend(self, units: int) -> None:
         self._to_run -= units

@@ -23,6 +23,7 @@ class Wrapper(Struct, frozen=True):
     inert: str = ""  # Options with which it runs nothing.
     joins: bool = False  # Its operands are joined and handed to a shell.
     remote: bool = False
+    each: bool = False  # Each operand is a script of its own.
 
 
 class Inner(Struct, frozen=True):
@@ -77,6 +78,16 @@ WRAPPERS = {
     "pnpm": Wrapper("-C --dir -F --filter --package", "exec dlx", chdir="-C --dir"),
     "yarn": Wrapper("--cwd -p", "exec dlx", chdir="--cwd"),
     "bun": Wrapper("--cwd", "x", chdir="--cwd"),
+    "concurrently": Wrapper("-n -c -p -s -m --names --prefix --prefix-colors", each=True),
+    "hyperfine": Wrapper("-w -r -m -M -n --warmup --runs --export-json", each=True),
+    "nodemon": Wrapper("-w -e -i -x --watch --ext --ignore --exec", script="-x --exec"),
+    "watchexec": Wrapper("-w -e -i -f --watch --exts --ignore --filter", joins=True),
+    "entr": Wrapper(),
+    "nix-shell": Wrapper("-p --run --command", script="--run --command"),
+    "direnv": Wrapper(verbs="exec", skips=1),
+    **dict.fromkeys(
+        ("doppler", "op", "infisical", "dotenvx"), Wrapper("-c -p -f --config --project", "run")
+    ),
     "bundle": Wrapper(verbs="exec"),
     "ssh": Wrapper("-b -c -D -E -F -i -J -L -l -o -p -R -S -W", skips=1, joins=True, remote=True),
     **dict.fromkeys(
@@ -123,6 +134,8 @@ def _by_table(wrapper: Wrapper, command: Command) -> list[Inner]:
     for folder in given.values(wrapper.chdir):
         cwd = absolute(folder, cwd)
     words = given.operands
+    if wrapper.each:
+        return [Inner(cwd, script=w) for w in read_options(words, wrapper.valued).operands]
     if command.program == "env":
         split = [Word(text) for v in given.values("-S --split-string") for text in v.text.split()]
         words = split + words

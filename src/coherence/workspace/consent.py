@@ -8,6 +8,7 @@ from coherence.workspace.atomic import replace_file
 from coherence.workspace.folders import repository_key, state_home
 from coherence.workspace.git import common_folder, git_folder, in_main_checkout
 from coherence.workspace.registry import top_of
+from coherence.workspace.root import find_root, worktree_top
 
 _TOKEN = "coherence-own"
 
@@ -32,6 +33,19 @@ def is_own(root: Path) -> bool:
         token, _, checkout = _marker(top).read_bytes().partition(b"\n")
         return token == _token(top) and (os.fsencode(top) == checkout or _is_listed(top))
     return False
+
+
+def is_a_strangers_beside(home: str, folder: str) -> bool:
+    """A host that trusts `home` has trusted its repository, worktrees included, and no other."""
+    ours, theirs = worktree_top(home), worktree_top(folder)
+    if ours and theirs:
+        is_same = ours == theirs or (
+            common_folder(Path(ours)) == (common := common_folder(Path(theirs)))
+            and (common == git_folder(Path(theirs)) or _is_listed(Path(theirs)))
+        )
+    else:
+        is_same = not theirs and Path(folder).resolve().is_relative_to(Path(home).resolve())
+    return not is_same and not is_own(Path(find_root(folder)))
 
 
 def is_too_wide(root: Path) -> bool:

@@ -91,6 +91,20 @@ def _reverses_the_diff(call: Call) -> str:
     return ""
 
 
+def _unpacks_a_commit(call: Call) -> str:
+    """`git archive HEAD | tar -x`, in the tree that it came from, is `git restore`."""
+    given, first = call.given, "".join(call.operands[:1])
+    if not (given.has("-x --extract") or first.startswith("x")):
+        return ""
+    if any(word.text != "." for word in given.values("-C --directory")):
+        return ""
+    for verb, words, cwd in (read_git(c) for c in call.command.piped_from if c.program == "git"):
+        packed = read_options(words, "--format --prefix --remote")
+        if verb == "archive" and cwd == call.cwd and not packed.has("--prefix --remote"):
+            return _changes(call, packed.operands[1:] or [Word(".")], staged_too=False)
+    return ""
+
+
 def _drop_stash(call: Call) -> bool:
     """Dropping a stash that has been applied is `git stash pop`."""
     if earlier := call.situation.ran_git("stash"):
@@ -204,6 +218,15 @@ RULES = (
         needs="-R --reverse",
         unless="--check --cached",
         probe=_reverses_the_diff,
+    ),
+    Rule(
+        "git.archive-over",
+        _PUTS_BACK,
+        "unpack it elsewhere, with `tar -x -C <folder>`",
+        "tar",
+        unless="-O --to-stdout -k --keep-old-files --skip-old-files",
+        valued="-C --directory -f",
+        probe=_unpacks_a_commit,
     ),
     Rule(
         "git.worktree-remove",

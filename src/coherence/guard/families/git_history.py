@@ -74,6 +74,16 @@ def _move_branch(call: Call) -> str:
     return "" if is_in_place else _only_there(call, f"refs/heads/{name}", target)
 
 
+def _fetches_over(call: Call) -> str:
+    for refspec in call.operands[1:]:
+        source, _, name = refspec.removeprefix("+").partition(":")
+        name = name.removeprefix(_BRANCHES)
+        is_forced = refspec.startswith("+") or call.given.has("-f --force")
+        if is_forced and source and name and (stake := _only_there(call, _BRANCHES + name)):
+            return stake
+    return ""
+
+
 def _forces(call: Call) -> bool:
     return call.given.has("-f --force") or any(text[:1] == "+" for text in call.operands[1:])
 
@@ -142,6 +152,14 @@ RULES = (
         needs="-B -C --force-create",
         valued="-B -C --force-create",
         probe=_move_branch,
+    ),
+    Rule(
+        "git.fetch-over",
+        "point an existing branch elsewhere",
+        "fetch without `+` or `--force`, or into a new name",
+        "git fetch|pull",
+        valued="--depth -j",
+        probe=_fetches_over,
     ),
     Rule(
         "git.ref-delete",

@@ -50,9 +50,9 @@ def _replacement(access: Access, command: Command, situation: Situation) -> Verd
     if not _holds_something(path, situation) or _only_if_missing(path, situation):
         return None
     name = os.path.relpath(path, situation.top) if situation.is_inside(path) else path
-    is_its_input = any(path in _read_by(each) for each in (command, *command.piped_from))
-    if is_its_input and _is_redirected_to(path, command):
-        # The shell empties a file before the command that was to read it starts.
+    is_its_input = any(path in _read_by(each) for each in _upstream(command))
+    if is_its_input and (_is_redirected_to(path, command) or command.program == "tee"):
+        # The shell, or `tee`, empties a file before the command that was to read it starts.
         return EMPTY, f"{name}, before it is read"
     known = situation.acquaintance(path)
     if _writes_nothing(command):
@@ -61,6 +61,15 @@ def _replacement(access: Access, command: Command, situation: Situation) -> Verd
     if known or is_its_input or any(path in _read_by(each) for each in situation.recent):
         return None
     return (OVERWRITE, name) if _is_the_only_copy(path, command, situation) else None
+
+
+def _upstream(command: Command) -> Iterator[Command]:
+    """It, and the stages of its pipeline before it."""
+    waiting = [command]
+    for _ in range(MOST_JUDGED):
+        if waiting:
+            yield (stage := waiting.pop())
+            waiting += stage.piped_from
 
 
 def _holds_something(path: str, situation: Situation) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -70,8 +71,12 @@ def _may_be_empty(word: Word, situation: Situation) -> bool:
     )
     checks = situation.ran("[", "[[", "test")
     tested = {name for c in checks for name in _VARIABLE.findall(" ".join(c.argv))}
-    sure = _MADE_SURE.findall(situation.line)
-    return not is_strict and not names <= tested.union(*sure)
+    return not is_strict and not names <= tested | _made_sure(situation.line)
+
+
+@lru_cache(maxsize=1)
+def _made_sure(line: str) -> frozenset[str]:
+    return frozenset(name for names in _MADE_SURE.findall(line) for name in names)
 
 
 def _is_disaster(access: Access, command: Command, situation: Situation) -> bool:
