@@ -85,9 +85,8 @@ def entrances(chosen: Sequence[Entrance], whole: bool) -> Iterator[str]:
             yield from [f"    {_path(control.through)}"] if control.through else ()
         if entrance.waiver:
             yield f"  needs no control: {one_line(entrance.waiver)}"
-        yield from [f"  {entrance.gap}{', in the baseline' * entrance.baselined}"] * bool(
-            entrance.gap
-        )
+        if entrance.gap:
+            yield f"  {entrance.gap}" + ", in the baseline" * entrance.baselined
     yield from _left_out(chosen, _ROUTES, whole, "entrance")
 
 

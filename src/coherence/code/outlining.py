@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from coherence.code.document import Document
@@ -97,10 +98,5 @@ class Outliner:
             else:
                 continue
             uses[scope.owner].append(Use(chain, self.document.line_of(offset), offset, role))
-        definitions = {
-            name: Definition(
-                name, d.kind, d.line, d.end_line, tuple(uses[name]), d.bases, d.is_local
-            )
-            for name, d in self._definitions.items()
-        }
+        definitions = {n: replace(d, uses=tuple(uses[n])) for n, d in self._definitions.items()}
         return Outline(definitions, tuple(self.imports))

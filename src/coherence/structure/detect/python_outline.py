@@ -92,9 +92,9 @@ class _Reader:
     def _parameters(self, node: Node, function: o.Function, outer: o.Scope) -> None:
         for part in parts(node.child_by_field_name("parameters")):
             name = self._document.source((parts(part) or [part])[0])
-            declared = (self._field(part, field, outer) for field in ("type", "value"))
-            function.parameters.append(parameter := o.Parameter(name, *declared))
-            parameter.is_rest = self._document.source(part)[:2].count("*") == 1
+            annotation, default = (self._field(part, field, outer) for field in ("type", "value"))
+            is_rest = self._document.source(part)[:2].count("*") == 1
+            function.parameters.append(parameter := o.Parameter(name, annotation, default, is_rest))
             is_own = name in ("self", "cls") and isinstance(outer, o.Class)
             function.bindings[name] = outer if is_own else parameter
 
