@@ -177,6 +177,7 @@ def test_in_a_worktree_it_is_guarded_and_a_kill_leaves_no_process(kind, app):
     assert processes_of(state["id"]) == []
     assert files_of(report) == {"made.txt": ("added", 1, 0, "agent")}
     assert len(report["denials"]) == 1
+    assert report["cost"]["basis"] == ("reported" if kind is Claude else "unknown")
     assert app.git("status", "--porcelain") == ""
 
 

@@ -63,6 +63,15 @@ def test_a_usage_limit_has_no_status_number():
     assert replay("codex", "stream-usage-limit")[0].fault.kind == "rate limit"
 
 
+def test_aider_is_heard_on_the_line_of_its_own_question():
+    run = RUNS["aider"](LAUNCH)
+    question = "Add file to the chat? (Y)es/(N)o/(D)on't ask again [Yes]: "
+
+    run.read("out", f"{question}litellm.RateLimitError: slow down")
+
+    assert run.fault.kind == "rate limit"
+
+
 def test_the_last_of_two_results_counts():
     lines = (RECORDINGS / "claude-stream-background-subagent.jsonl").read_text().splitlines()
     _, last = (event for event in map(json.loads, lines) if event["type"] == "result")

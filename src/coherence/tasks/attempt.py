@@ -1,12 +1,15 @@
 """Runs one agent, and follows it until it ends or must be ended."""
 
 import os
+import signal
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO, Literal
+
+import psutil
 
 from coherence.audit import entry
 from coherence.hosts.headless.generic import GenericRun
@@ -24,7 +27,7 @@ from coherence.workspace.registry import top_of
 
 Source = Literal["out", "err", "usage"]
 
-_PAUSE = 0.1
+_PAUSE, _GRACE = 0.1, 3
 # Of the session that started the task. The agent's own commands would pass for that one's.
 _CALLERS = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID")
 _CALLS = (
@@ -41,6 +44,18 @@ def mark_of(id: str) -> str:
 def tell(store: Store, task: Task, verb: str, subject: str) -> None:
     step = Step(now(), verb, one_line(subject), task.allowed, len(task.denials))
     store.add_step(task.id, step)
+
+
+def _interrupt(process: "subprocess.Popen[bytes]") -> None:
+    descendants = []  # Once it has gone, one that cleared its environment cannot be found.
+    with suppress(psutil.Error):
+        descendants = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(signal.SIGINT)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_GRACE)
+    for each in descendants:
+        with suppress(psutil.Error):
+            each.kill()
 
 
 class Follower:
@@ -72,6 +87,8 @@ class Follower:
             try:
                 reason = self._follow(run, process, stack)
             finally:
+                if run.answers_interrupt and process.poll() is None:
+                    _interrupt(process)
                 end_marked(mark_of(task.id))
                 process.kill()
                 process.wait()
@@ -195,7 +212,7 @@ class Follower:
             run.unread,
         )
         attempt.cost = self._settings.cost(attempt.agent, run.model, run.usage)
-        attempt.last_words = visible(run.last_words)[-20_000:]
+        attempt.words = visible(run.words).strip()
         self._task.wrote.update(filter(None, map(self._from_top, run.wrote)))
         if self._is_paid and (more := (attempt.cost.usd or 0) - before):
             budget.spend(more)

@@ -1,4 +1,4 @@
-"""The files that an agent's closing words say it changed."""
+"""The files that an agent says it changed."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -58,7 +58,7 @@ class Attempt(Struct, rename="camel"):
     cost: Cost = Cost()
     outcome: str = ""  # "done", a kind of fault, or the task's status.
     cause: str = ""
-    last_words: str = ""
+    words: str = ""
     unread_lines: int = 0
 
 

@@ -137,8 +137,10 @@ def _conclude(store: Store, task: Task, may_test: bool) -> None:
 
 def _account(store: Store, task: Task, start: Start) -> Report:
     root, files = Path(task.root), tuple(changes_of(store, task, start))
-    words = "\n".join(attempt.last_words for attempt in task.attempts)
-    claims = false_claims(words, top_of(root), root, [change.path for change in files])
+    words = "\n".join(attempt.words for attempt in task.attempts)
+    claims = false_claims(
+        words, top_of(root), root, {*task.wrote, *(change.path for change in files)}
+    )
     decided = orders.decisions(task, store.sessions(task.id))
     return Report(files=files, false_claims=tuple(claims), decisions=decided)
 

@@ -15,6 +15,8 @@ _OPTIONS = (
     *("--no-check-update", "--no-show-release-notes", "--no-show-model-warnings"),
 )
 _FAILED = re.compile(r"litellm\.\w+Error: ")
+_QUESTIONS = re.compile(r"^.*\(Y\)es/\(N\)o[^\[]* \[\w+\]: ?")  # No line break follows.
+_MODEL = re.compile(r"(?:Main m|M)odel: (\S+) with ")
 _NO_KEY = "No LLM model was specified and no API keys were provided"
 _APPLIED = "Applied edit to "
 
@@ -58,21 +60,24 @@ class AiderRun(Run):
     def _usage_event(self, event: Any) -> None:
         if event["event"] == "message_send":
             used = event["properties"]
-            self.model = str(used["main_model"])
             sent, received = int(used["prompt_tokens"]), int(used["completion_tokens"])
             self.usage += Usage(sent, 0, received, float(used["cost"]))
 
     def _line(self, line: str) -> Iterator[Step]:
+        line = _QUESTIONS.sub("", line)
         if _FAILED.match(line):
             self.fault = fault_of(line, line.partition(":")[0], is_retried=True)
         elif line.startswith(_NO_KEY):
             self.fault = Fault("authentication", line)
         elif line.startswith("Tokens: "):
             self._recovered()
-            self.last_words, self._answer = "\n".join(self._answer), []
+            self._say("\n".join(self._answer))  # It holds whole edits, so it is no step.
+            self._answer = []
         elif line.startswith(_APPLIED):
             self.wrote.add(path := line.removeprefix(_APPLIED).strip())
             yield Step(EDIT, path)
+        elif found := _MODEL.match(line):
+            self.model = found[1]
         elif line.startswith("Repo-map: "):  # The end of its greeting.
             self._answer = []
         else:

@@ -32,7 +32,7 @@ _TOOLS = {
 
 
 class ClaudeRun(Run):
-    reports_cost = keeps_budget = True
+    reports_cost = keeps_budget = answers_interrupt = True
 
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)

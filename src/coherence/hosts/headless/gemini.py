@@ -43,7 +43,7 @@ _STATUSES = {429 % 256: 429, 401 % 256: 401, 403 % 256: 403, 41: 401}
 class GeminiRun(Run):
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
-        self._session = self._words = ""
+        self._session = self._pieces = ""
         self._calls: dict[str, Step] = {}
         self._messages: dict[str, Usage] = {}
 
@@ -89,11 +89,11 @@ class GeminiRun(Run):
         if event["type"] == "message":
             if event["role"] == "assistant":  # It comes in pieces.
                 self._recovered()
-                self.last_words = self._words = self._words + event["content"]
+                self._pieces += event["content"]
             return
-        if self._words:
-            yield self._say(self._words)
-            self._words = ""
+        if self._pieces:
+            yield self._say(self._pieces)
+            self._pieces = ""
         match event["type"]:
             case "init":
                 self._session = re.sub(r"[^\w-]", "", event["session_id"])

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from coherence.hosts.headless.run import SAY, Launch, Run, Step, fault_of
+from coherence.hosts.headless.run import Launch, Run, Step, fault_of
 
 _PLACE = re.compile(r"\{(prompt|prompt_file|model)\}")
-_LAST_LINES = 40
 
 
 class GenericRun(Run):
@@ -16,7 +15,6 @@ class GenericRun(Run):
     def __init__(self, launch: Launch, template: Sequence[str]) -> None:
         super().__init__(launch)
         self._template = template
-        self._lines: list[str] = []
         self._complaint = ""
 
     def command(self, program: str) -> list[str]:
@@ -29,13 +27,11 @@ class GenericRun(Run):
         return None if any("{prompt" in word for word in self._template) else self.launch.prompt
 
     def ended(self, status: int) -> None:
-        if status and (words := self._complaint or "".join(self._lines[-1:])):
+        if status and (words := self._complaint or self.words.rpartition("\n")[2]):
             self.fault = fault_of(words)
 
     def _error_line(self, line: str) -> None:
         self._complaint = line
 
     def _line(self, line: str) -> Iterator[Step]:
-        self._lines = [*self._lines[-_LAST_LINES:], line]
-        self.last_words = "\n".join(self._lines)
-        yield Step(SAY, line)
+        yield self._say(line)

@@ -11,6 +11,7 @@ from msgspec import Struct
 FaultKind = Literal["rate limit", "authentication", "budget", "error"]
 READ, EDIT, RUN, USE, SAY = "Read", "Edit", "Run", "Use", "Say"
 
+_KEPT_WORDS = 20_000
 _LIMITED = re.compile(r"\b429\b|rate.?limit|usage.?limit|quota|too many requests", re.IGNORECASE)
 _REFUSED = re.compile(
     r"\b40[13]\b|unauthori[sz]ed|authenticat|api.?key|not (logged|signed) in", re.IGNORECASE
@@ -62,6 +63,7 @@ class Run:
 
     reports_cost: ClassVar[bool] = False
     keeps_budget: ClassVar[bool] = False  # It stops itself at `Launch.dollars`.
+    answers_interrupt: ClassVar[bool] = False  # On SIGINT it prints its cost, and exits.
     has_call_hooks: ClassVar[bool] = True
     litter: ClassVar[tuple[str, ...]] = ()  # Starts of the names of its own files in a project.
 
@@ -69,7 +71,7 @@ class Run:
         self.launch, self.model = launch, launch.model
         self.usage = Usage()
         self.fault: Fault | None = None
-        self.last_words = ""
+        self.words = ""  # What the agent itself said.
         self.wrote: set[str] = set()  # Files that it reports as written, from `launch.cwd`.
         self.refused: dict[str, Step] = {}  # Calls that were not run, by their ids.
         self.unread = 0  # Lines that were torn, or of an unknown form.
@@ -120,8 +122,8 @@ class Run:
         pass
 
     def _say(self, text: object) -> Step:
-        self.last_words = str(text)
-        return Step(SAY, self.last_words)
+        self.words = f"{self.words}\n{text}"[-_KEPT_WORDS:]
+        return Step(SAY, str(text))
 
     def _recovered(self) -> None:
         if self.fault and self.fault.is_retried:
