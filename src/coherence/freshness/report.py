@@ -1,4 +1,4 @@
-"""The second source: each artifact's standing, and what an actor really changed. Only reads."""
+"""The second source: each artifact's standing, and what an actor changed. Moves no view."""
 
 import os
 import time
@@ -115,7 +115,8 @@ def written_by(root: Path, given: str) -> tuple[str, list[Written]]:
 def _stale_across(layout: Layout, views: list[View]) -> Iterator[tuple[str, Reader]]:
     """Who is stale in or because of another worktree, each with the file's path in this one."""
     twins, own = Twins(layout), {view[:2]: view for view in views}
-    version_of, top_of = cache(layout.repository.snapshots.take), cache(layout.top_of)
+    version_of, top_of = cache(version_on_disk), cache(layout.top_of)
+    keep = cache(layout.repository.snapshots.take)
     for view in views:
         read = view.twin_of or view.path
         home, tracking = top_of(read), layout.tracking(view.label)
@@ -123,7 +124,7 @@ def _stale_across(layout: Layout, views: list[View]) -> Iterator[tuple[str, Read
             continue
         with suppress(OSError):  # A sandbox may hide the other worktree.
             if view.seen != (version := version_of(view.path)) and view.twin_of:
-                view = twins.settled(view, own.get((view.actor, read)), version)
+                view = twins.settled(view, own.get((view.actor, read)), keep(view.path))
             reader = _reader(view, tracking, version, None if home == layout.top else home)
             if reader.stale:
                 yield layout.top + read.removeprefix(home), reader
