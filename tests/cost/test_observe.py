@@ -101,7 +101,7 @@ def scripts(project, runner):
     ids=["detected", "configured-with-xdist"],
 )
 def test_pytest_gives_each_oracle_only_what_its_own_test_called(project, monkeypatch, config):
-    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")
+    monkeypatch.setenv("PYTEST_PLUGINS", "xdist.plugin")
     spec = oracles("test_total", "test_total_refund", "test_later")
     project.write({**PYTHON, **spec, "coherence.config.json": config}).commit()
 
