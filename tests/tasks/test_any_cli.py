@@ -4,13 +4,20 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 from support.bank import FILES as BANK
 from support.project import BIN, Project
+from support.session import Session
 from support.tasks import configure, files_of, processes_of, run_script, script, shown, wait_for
+
+from coherence.freshness.store import Store
+from coherence.workspace.folders import state_folder
+from coherence.workspace.snapshots import Snapshots, version_of
+from coherence.workspace.state import State
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6"
 # One child leaves the process group and loses its parent.
@@ -166,6 +173,31 @@ def test_it_needs_no_git_and_takes_any_file_name(tmp_path):
         0,
         [("changed", 1, 0, "unattributed")],
     )
+
+
+def test_pruning_spares_the_uncommitted_work_that_an_undo_needs(app):
+    app.write({"app.py": "A = 2\n", "other.py": "B = 1\n"})
+    run_script(app, "echo A = 3 > app.py")
+    snapshots = Snapshots(app.root)
+    for file in (state_folder(app.root) / "snapshots").iterdir():
+        os.utime(file, (0, 0))
+    (state_folder(app.root) / "snapshots.pruned").unlink(missing_ok=True)
+
+    with closing(State(app.root)) as state:
+        Store(state, snapshots).prune()
+
+    assert snapshots.read(version_of(b"A = 2\n")) == b"A = 2\n"
+    assert snapshots.read(version_of(b"B = 1\n")) is None
+
+
+def test_the_days_report_has_interactive_sessions_too(app):
+    Session(app).write("by_hand.py", "A = 1\n")
+    id = run_script(app, "touch new.py")["id"]
+
+    today = app.cli("report", "--today").stdout
+
+    assert f"| {id} | `command` | done | `Do it` | 1 | 0 | unknown |" in today
+    assert "| `one` | interactive | `by_hand.py` |" in today
 
 
 def test_under_a_budget_only_a_free_agent_may_have_an_unknown_cost(app):

@@ -13,7 +13,7 @@ from support.agents.opencode import OpenCode
 from support.agents.steps import Create, Edit, Meanwhile, Refuse, Say, Shell
 from support.shop import SKIP_THE_SESSION_CHECK, copy_shop
 from support.tasks import configure, delegate, files_of, hooked, processes_of, script, wait_for
-from support.wiring import system_tools
+from support.wiring import system_tools, write_script
 
 full = pytest.mark.full
 HOSTS = [Claude, *(pytest.param(kind, marks=full) for kind in (Codex, Gemini, OpenCode, Aider))]
@@ -85,16 +85,19 @@ def test_the_report_matches_the_tree(kind, tmp_path):
     assert not (shop.root / "api/tool.py").exists()
 
 
-def test_a_bare_prompt_has_no_memory_and_a_shared_file_is_not_undone(app):
+def test_a_bare_prompt_torn_lines_and_a_file_that_another_changed_too(app):
     agent = hooked(Claude, app)
     app.cli("memory", "learn", LESSON)
+    (system_tools() / "claude").unlink()
+    noisy = f"""echo '{{"type": "assist'; echo '[]'; "{agent.program}" "$@"; printf '{{"ty'"""
+    write_script(system_tools() / "claude", noisy)
     app.write({".agents/skills/tidy/SKILL.md": "Be tidy about: $ARGUMENTS"})
     theirs = Meanwhile(lambda: app.write({"app.py": "A = 1\nTHEIRS = 1\n"}))
     steps = [theirs, Edit("app.py", "A = 1", "A = 2")]
 
     report, conversation = delegate({agent: steps}, "--no-memory", "--skill", "tidy")
 
-    assert report["exit"] == 0
+    assert (report["exit"], report["attempts"][0]["unreadLines"]) == (0, 3)
     assert "Be tidy about: Carry out" in conversation.requests[0]
     assert not any(LESSON in request for request in conversation.whole)
     assert files_of(report) == {"app.py": ("changed", 2, 1, "agent and another")}
@@ -179,6 +182,22 @@ def test_in_a_worktree_it_is_guarded_and_a_kill_leaves_no_process(kind, app):
     assert len(report["denials"]) == 1
     assert report["cost"]["basis"] == ("reported" if kind is Claude else "unknown")
     assert app.git("status", "--porcelain") == ""
+
+
+@full
+@pytest.mark.parametrize("options", [(), ("--worktree",)])
+def test_in_a_folder_of_a_monorepo_whose_hooks_are_not_committed(project, options):
+    project.write({"coherence.config.json": {"projects": ["web"]}, "web/Web.spec.md": "# Web\n"})
+    project.write({"web/coherence.config.json": {}}).commit()
+    agent = hooked(Claude, project)
+    project.git("reset", "-q", "HEAD~1")
+    agent.cwd = project.root / "web"
+
+    report, conversation = delegate({agent: [Shell("echo a > made.txt"), DECIDE]}, *options)
+
+    assert files_of(report) == {"web/made.txt": ("added", 1, 0, "agent")}, report["shown"]
+    assert (report["allowed"], len(report["decisions"]), report["exit"]) == (2, 1, 0)
+    assert report["work"] in conversation.whole[0]
 
 
 def test_what_would_not_work_is_said_before_starting(app):

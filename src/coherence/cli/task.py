@@ -25,7 +25,9 @@ class _Tasks(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if args and args[0] not in (*self.commands, *ctx.help_option_names):
             if " " not in args[0] and (near := closest(args[0], list(self.commands))):
-                raise InputError(f"{quoted(args[0])} is no command. Did you mean `task {near}`?")
+                raise InputError(
+                    f"Did you mean `task {near}`? If {quoted(args[0])} is a prompt, use `task run`."
+                )
             args = ["run", *args]
         return super().parse_args(ctx, args)
 

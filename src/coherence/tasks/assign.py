@@ -10,7 +10,7 @@ from coherence.journal.stamp import now
 from coherence.memory.skills import find_skill
 from coherence.model.problems import InputError, UnavailableError
 from coherence.tasks.control import ensure_supervisor
-from coherence.tasks.model import Request, Task
+from coherence.tasks.model import WORKTREES, Request, Task
 from coherence.tasks.preflight import ready_agents
 from coherence.tasks.store import Store
 from coherence.workspace.atomic import replace_file
@@ -18,9 +18,6 @@ from coherence.workspace.base import commit_of
 from coherence.workspace.consent import is_too_wide
 from coherence.workspace.git import git, in_main_checkout, is_repository
 from coherence.workspace.registry import top_of
-
-# Within the checkout, because hosts trust by folder and Node seeks packages upward.
-WORKTREES = ".coherence-worktrees"
 
 
 def assign(store: Store, request: Request) -> tuple[Task, list[str]]:

@@ -14,7 +14,7 @@ from coherence.oracles.execution import Tests
 from coherence.oracles.outcomes import cause
 from coherence.oracles.reports import Case
 from coherence.oracles.setups import Whereabouts
-from coherence.tasks.model import Invariant, Start, TestRun, Verdict
+from coherence.tasks.model import WORKTREES, Invariant, Start, TestRun, Verdict
 from coherence.workspace.processes import Finished, run_tree
 
 TEST_SECONDS = 600
@@ -99,6 +99,7 @@ def _by_exit(name: str, done: Finished) -> TestRun:
 
 
 def _by_cases(name: str, cases: list[Case]) -> TestRun:
+    cases = [case for case in cases if not case.file.startswith(f"{WORKTREES}/")]
     failures = tuple(
         one_line(f"{' '.join((case.file, *case.titles))}: {case.message}", 200)
         for case in cases

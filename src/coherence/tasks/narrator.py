@@ -92,8 +92,9 @@ def _tests(report: Report) -> str:
 def _invariants(report: Report) -> str:
     if worse := sum(each.is_worse for each in report.invariants):
         return f"{counted(worse, 'invariant')} got worse."
-    held = sum(each.after == "pass" for each in report.invariants)
-    return f"Invariants that hold: {held} of {len(report.invariants)}." if report.invariants else ""
+    checked = [each.after for each in report.invariants if each.after]
+    held = f"Invariants that hold: {checked.count('pass')} of {len(checked)} checked."
+    return held if checked else ""
 
 
 def _warnings(task: Task, report: Report) -> str:

@@ -11,6 +11,15 @@ from msgspec import Struct
 FaultKind = Literal["rate limit", "authentication", "budget", "error"]
 READ, EDIT, RUN, USE, SAY = "Read", "Edit", "Run", "Use", "Say"
 
+_MISSHAPEN = (
+    msgspec.DecodeError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+)
 _KEPT_WORDS = 20_000
 _LIMITED = re.compile(r"\b429\b|rate.?limit|usage.?limit|quota|too many requests", re.IGNORECASE)
 _REFUSED = re.compile(
@@ -102,7 +111,7 @@ class Run:
                 self._error_line(line)
             else:
                 self._usage_event(msgspec.json.decode(line))
-        except (msgspec.DecodeError, ValueError, LookupError, TypeError, AttributeError):
+        except _MISSHAPEN:
             self.unread += source == "out"
         return []
 
