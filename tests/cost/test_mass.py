@@ -54,7 +54,7 @@ def test_a_chokepoint_reaches_its_files_and_tests_are_counted_apart(project):
     assert [
         (c["folder"], c["unreached"]["lines"], c["total"]["lines"], c["tests"]["lines"])
         for c in answer["components"]
-    ] == [(".", 14, 14, 3), ("db", 2, 6, 0)]
+    ] == [("web", 14, 14, 0), ("db", 2, 6, 0), (".", 0, 0, 3)]
     assert [each["folder"] for each in answer["withoutSpec"]] == ["web"]
     assert answer["reachUnknown"] == {"./rule 0": "Never observed."}
     assert project.git("status", "--porcelain", ".coherence") == ""
@@ -83,7 +83,7 @@ def test_an_interface_is_co_executed_where_one_test_ran_both_ends(project):
         files = [ran["file"] for each in answer["observations"] for ran in each["ran"]]
         return files, [tuple(each.values()) for each in answer["interfaces"]]
 
-    assert observed() == (["db/store.py", "web/views.py"], [(".", "db", 2, 1, ["./rule 0"])])
+    assert observed() == (["db/store.py", "web/views.py"], [("web", "db", 2, 1, ["./rule 0"])])
     assert observed("db")[0] == ["db/store.py"]
     assert observed("--since", "HEAD") == observed("--failures") == ([], [])
     oracle = cli(project, "economy", "db/store.py").stdout

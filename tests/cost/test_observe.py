@@ -116,7 +116,9 @@ def test_pytest_gives_each_oracle_only_what_its_own_test_called(project, monkeyp
     assert project.git("status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("runner", ["vitest", "jest", "node:test"])
+@pytest.mark.parametrize(
+    "runner", ["vitest", pytest.param("jest", marks=pytest.mark.full), "node:test"]
+)
 def test_a_script_runner_leaves_out_a_test_with_a_longer_title(project, runner):
     scripts(with_node_modules(project), runner).commit()
 

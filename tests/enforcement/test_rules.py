@@ -71,7 +71,7 @@ def test_each_classification_rule(project):
         "administration/a.py:1": "bypass",
         "jobs/night/a.py:1": "exempt",
     }
-    assert (entry.verdict, entry.grade, entry.test_references) == ("fail", "broken", 4)
+    assert (entry.verdict, entry.grade, entry.test_references) == ("fail", "broken", 6)
     relying = [site for site in entry.sites if site.standing == "chokepoint-reference"]
     assert places(relying) == {"app/caller.py:1"}
     assert {(site.line, site.symbol) for site in entry.bypasses if site.file == "app/door.py"} == {

@@ -165,7 +165,7 @@ def test_a_changed_test_lapses_and_a_gutted_one_is_vacuous(app):
     ("runner", "head"),
     [
         ("vitest", "import { test } from 'vitest'; import allowed from './app.js';"),
-        ("jest", "const allowed = require('./app.js');"),
+        pytest.param("jest", "const allowed = require('./app.js');", marks=pytest.mark.full),
         ("node", "const test = require('node:test'), allowed = require('./app.js');"),
     ],
 )

@@ -146,7 +146,11 @@ def test_a_subtest_of_node_is_found(project):
             "vitest",
             "node_modules/.bin/vitest run --reporter=junit --outputFile={out} -t '{filter}'",
         ),
-        ("jest", 'node_modules/.bin/jest --json --outputFile="{out}" -t "{filter}"'),
+        pytest.param(
+            "jest",
+            'node_modules/.bin/jest --json --outputFile="{out}" -t "{filter}"',
+            marks=pytest.mark.full,
+        ),
         ("node:test", "node --test --test-reporter=junit --test-name-pattern={filter} a.test.js"),
     ],
 )
