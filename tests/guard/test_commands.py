@@ -22,6 +22,13 @@ def test_a_command_behind_a_megabyte_of_others_is_judged(shop):
         assert verdict(shop, filler * (1_000_000 // len(filler)) + "rm -rf src") == "files.delete"
 
 
+def test_a_megabyte_of_operands_is_judged(shop):
+    names = " ".join(f"file-{n}" for n in range(90_000))
+
+    assert verdict(shop, f"rm -f {names} notes.txt") == "files.delete"
+    assert verdict(shop, f"git checkout -- {names} src") == "git.checkout"
+
+
 def test_many_paths_cost_few_questions_to_git_and_keep_their_verdicts(shop, monkeypatch):
     asked = []
     monkeypatch.setattr(repository, "git", lambda *a, **k: asked.append(a) or git(*a, **k))
@@ -30,6 +37,8 @@ def test_many_paths_cost_few_questions_to_git_and_keep_their_verdicts(shop, monk
 
     lasts = (
         "rm notes.txt",
+        "git checkout main src/app.py",
+        "git branch -D merged-work",
         "rm -r docs",
         "git restore src",
         "rm -r node_modules/a",

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import resource
 import signal
@@ -7,6 +8,9 @@ import subprocess
 import pytest
 from support.project import BIN, at_a_terminal, daemons
 from support.session import Session
+from support.tasks import wait_for
+
+from coherence.daemon import wire
 
 TOKEN = "ghp_" + "Zq7Lm2Xc9Vb4Nk1Jh8Gf5Ds3Aw6Er0TyUi2P"
 
@@ -15,6 +19,14 @@ def refusal(session, tool="Bash", **tool_input):
     output = session.begin(tool, **tool_input)[0].get("hookSpecificOutput", {})
     assert output.get("permissionDecision") in (None, "deny")
     return output.get("permissionDecisionReason", "")
+
+
+def with_a_daemon(shop):
+    """On a busy machine the first event is answered in the hook's own process, before it is up."""
+    session = Session(shop)
+    refusal(session, command="true")
+    wait_for(lambda: os.path.exists(wire.address(str(shop.root))))
+    return session
 
 
 def test_a_refusal_says_what_is_at_stake_and_a_person_lets_it_through_once(shop):
@@ -77,7 +89,7 @@ def test_a_rule_that_was_not_read_is_reported(project, config, cause):
 
 
 def test_a_session_may_rewrite_what_it_read_and_delete_what_it_made(shop):
-    session = Session(shop)
+    session = with_a_daemon(shop)
     session.write("trial.py", "x = 1\n")
     session.shell("cat notes.txt")
 
@@ -88,7 +100,7 @@ def test_a_session_may_rewrite_what_it_read_and_delete_what_it_made(shop):
 
 def test_what_a_program_left_behind_can_be_deleted_by_name(shop):
     shop.write({"report.sh": "echo 1 > result.json"})
-    session = Session(shop)
+    session = with_a_daemon(shop)
     session.shell("sh report.sh")
 
     assert not refusal(session, command="rm result.json")
@@ -165,7 +177,7 @@ def test_note_tells_and_a_pause_is_silent(shop):
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])
 def test_it_refuses_with_the_daemon_killed_or_hung(shop, home, ending):
-    refusal(Session(shop), command="ls")
+    with_a_daemon(shop)
     [daemon] = daemons(home)
     daemon.send_signal(ending)
 

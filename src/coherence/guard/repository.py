@@ -17,7 +17,9 @@ from coherence.workspace.root import worktree_top
 SHARED_BRANCHES = ("main", "master", "trunk", "develop", "dev", "staging", "prod", "production")
 _SUBMODULE = "160000 "
 _ASKED_SINGLY = 12
-_FULL_NAME = re.compile(r"refs/(?:heads|remotes)/[\w./-]+")
+# Neither an id, nor what `git describe` prints, nor a file such as ORIG_HEAD.
+_ONLY_A_NAME = re.compile(r"(?!(?:.*-g)?[0-9a-fA-F]{4,}\Z|.*HEAD\Z)[\w./-]+")
+_REF_FORMS = ("{}", "refs/{}", *(f"refs/{f}" for f in ("tags/{}", "heads/{}", "remotes/{}")))
 _MAGIC = re.compile(r"^:|[*?[\\]")
 
 
@@ -38,7 +40,7 @@ class Repository:
     def __init__(self, top: str) -> None:
         self.top = top
         self._status_of, self._tracked_of = cache(self._status), cache(self._tracked)
-        self._questions = 0
+        self._git, self._questions = cache(self._run_git), 0
 
     def status(self, *pathspecs: str, others: bool = True) -> list[Entry]:
         if paths := self._from_the_whole(pathspecs):
@@ -96,8 +98,8 @@ class Repository:
 
     def has_commit(self, ref: str) -> bool:
         self._questions += 1
-        if self._questions > _ASKED_SINGLY and _FULL_NAME.fullmatch(ref):
-            return ref in self._refs
+        if self._questions > _ASKED_SINGLY and _ONLY_A_NAME.fullmatch(ref):
+            return any(form.format(ref) in self._refs for form in _REF_FORMS)
         return bool(commit_of(Path(self.top), ref, OFFLINE))
 
     @cached_property
@@ -150,7 +152,7 @@ class Repository:
         fields = split_paths(self._git("diff-tree", "-r", "-z", "--no-renames", old, new))
         return {path: raw.split()[3] for raw, path in zip(fields[::2], fields[1::2], strict=True)}
 
-    def _git(self, *arguments: str) -> bytes:
+    def _run_git(self, *arguments: str) -> bytes:
         return git(Path(self.top), *arguments, env=OFFLINE)
 
 

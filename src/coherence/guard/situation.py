@@ -31,7 +31,7 @@ class Situation:
         self.acquaintance = acquaintance
         self.line = ""
         self.earlier: list[Command] = []  # In the same line.
-        self._repository = cache(Repository)
+        self._repository, self._git_words = cache(Repository), cache(_git_words)
 
     def repository_at(self, folder: str | None) -> Repository | None:
         """An unknown folder is taken for the project's."""
@@ -78,8 +78,12 @@ class Situation:
 
     def ran_git(self, *verbs: str) -> list[list[str]]:
         """The arguments of each earlier git command with one of these verbs."""
-        read = map(read_git, self.ran("git"))
-        return [[word.text for word in git.arguments] for git in read if git.verb in verbs]
+        return [words for verb, words in map(self._git_words, self.ran("git")) if verb in verbs]
+
+
+def _git_words(command: Command) -> tuple[str, list[str]]:
+    git = read_git(command)
+    return git.verb, [word.text for word in git.arguments]
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -15,6 +15,7 @@ from coherence.shell.options import read_options
 
 DELETERS = frozenset({"rm", "rimraf", "unlink", "shred"})
 MOST_JUDGED = 40  # Targets of one command that git is asked about one by one.
+MOST_OPERANDS = 1000
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _MOST_NAMES = 20
 _WHOLE_EXPANSION = re.compile(r"\{\}|\$\w+|\$\{\w+\}|\$\(.*\)|`.*`", re.DOTALL)
@@ -30,6 +31,8 @@ def deleted_by(command: Command) -> list[Access]:
         return _as_removal(command, list(command.words[1:-1])) if is_void else []
     if command.program not in DELETERS:
         return []
+    if len(words := command.words) > 2 * MOST_OPERANDS:
+        command = replace(command, words=(*words[:MOST_OPERANDS], *words[-MOST_OPERANDS:]))
     # What `find` hands on is judged by its own tests, which say more than the words can.
     finds = {find for word in command.words for find in _finds_behind(word)}
     own = [each for w in command.words if not _finds_behind(w) for each in listed_by(w, command)]

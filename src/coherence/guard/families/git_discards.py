@@ -6,6 +6,7 @@ from coherence.guard.losses import lost_work
 from coherence.guard.model import Call, Rule
 from coherence.guard.repository import Repository
 from coherence.guard.situation import listed
+from coherence.guard.targets import MOST_OPERANDS
 from coherence.shell.git import read_git
 from coherence.shell.model import Word, absolute
 from coherence.shell.options import read_options
@@ -16,7 +17,9 @@ _STASH_FIRST = "keep the changes with `git stash`, which leaves the same clean t
 
 
 def _pathspecs(call: Call, repository: Repository, words: list[Word]) -> list[str]:
-    """From the top. What is unknown may be any file."""
+    """From the top. What is unknown may be any file, and so may a very long list."""
+    if len(words) > MOST_OPERANDS:
+        return ["."]
     folder = os.path.realpath(call.cwd or repository.top)
     paths = [
         word.text if word.text.startswith(":") else os.path.join(folder, word.text)
