@@ -487,3 +487,13 @@ def test_half_written_code_is_normal_input(project, files):
         project.write({name: text.encode()})
 
     assert detecting() == whole
+
+
+@pytest.mark.parametrize(
+    ("decorator", "trust"),
+    [("admins_only", "user"), ("staff_only", "user"), ("read_only", "public")],
+)
+def test_trust_is_suggested_from_a_decorators_name(project, decorator, trust):
+    text = f"from flask import Flask\napp = Flask('a')\n@app.get('/')\n@{decorator}\ndef a(): ...\n"
+
+    assert [each.trust for each in detect(project, {"app.py": text}).entrances] == [trust]

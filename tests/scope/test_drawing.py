@@ -66,3 +66,16 @@ def test_dense_and_cyclic_graphs(found):
     for a, b in combinations([*drawing.cards, *drawing.gates], 2):
         is_beside = a.x + a.width <= b.x or b.x + b.width <= a.x
         assert is_beside or a.y + a.height <= b.y or b.y + b.height <= a.y
+
+
+@settings(max_examples=30, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(maps())
+def test_no_path_runs_behind_a_box_where_it_does_not_stop(found):
+    drawing = draw(found)
+
+    for track in drawing.tracks:
+        for card in (c for c in drawing.cards if c.folder not in (track.source, track.target)):
+            for step in pairwise(track.points):
+                (left, right), (top, bottom) = map(sorted, zip(*step, strict=True))
+                is_beside = right <= card.x or card.x + card.width <= left
+                assert is_beside or bottom <= card.y or card.y + card.height <= top

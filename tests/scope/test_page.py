@@ -40,7 +40,7 @@ def test_a_gap_that_is_accepted_stops_asking_for_a_look(bank, page):
 
         assert bank.cli("scaffold", "control", "--baseline").returncode == 0
 
-        expect(page.locator(".gate", has_text="/rates")).to_contain_text("1 gap in the baseline")
+        expect(page.locator(".gate", has_text="/rates")).to_contain_text("1 accepted gap")
         expect(page.locator("a.gaps")).to_have_count(0)
         page.get_by_role("link", name="Gaps in the baseline").click()
         expect(section(page, "In the baseline")).to_contain_text("GET /rates")

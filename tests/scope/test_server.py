@@ -140,3 +140,14 @@ def test_bad_options_are_named(bank):
 )
 def test_the_headline_claims_no_more_than_was_checked(counts, problems, is_settled, headline):
     assert verdict(Counter(counts), problems, is_settled)[1] == headline
+
+
+def test_one_spec_does_not_unfold_a_crowd_of_plug_ins(project):
+    files = {f"app/plugins/p{n}/main.py": "" for n in range(30)}
+    files |= {f"app/part{n}/main.py": "" for n in range(9)}
+    project.write({**files, "app/plugins/p0/One.spec.md": "# One\n\nA plug-in.\n"})
+
+    with scope(project) as server:
+        shown = server.read("structure")["map"]["components"]
+
+    assert [each["folder"] for each in shown if "plugins" in each["folder"]] == ["app/plugins"]

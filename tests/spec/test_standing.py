@@ -18,7 +18,10 @@ def test_a_run_is_not_promised_to_refute_what_it_cannot_check(project):
     assert project.cli("run", "--status").returncode == 0
     project.cli("run", "--no-server")
 
-    assert project.cli("spec", "--check").stdout.splitlines()[1:3] == [
+    said = project.cli("spec", "--check").stdout
+
+    assert "`kinds:` is what the guarded code does: `none`, or some of read, " in said
+    assert said.splitlines()[1:3] == [
         "  rule 0: requirement; «app.store.rows» names no code; lacks refutation, kinds",
         "  rule 1: requirement; its last check could not run; lacks refutation, kinds",
     ]

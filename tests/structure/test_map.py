@@ -1,4 +1,5 @@
 from contextlib import closing
+from textwrap import dedent
 
 import psutil
 import pytest
@@ -142,6 +143,20 @@ def test_no_spec_takes_a_component_off_the_map(project, folder):
     after = folders(drawn(project.write({f"{folder}/Part.spec.md": SPEC}), confirm=False))
 
     assert set(after) == {*before, folder}
+
+
+def test_a_broken_rule_of_the_root_marks_only_where_its_door_is(project):
+    rule = f"""
+        ## invariants
+        - one door: Tables are opened in one place.
+          protects: Table in {STORE}/table.py
+          chokepoint: open_table in {SERVICE}/orders.py
+    """
+    bypass = {f"{API}/raw.py": "from app.store.table import Table\n"}
+
+    found = drawn(project.write({**LAYERS, **bypass, "App.spec.md": SPEC + dedent(rule)}))
+
+    assert [c.folder for c in found.components if c.standing == "broken"] == [SERVICE]
 
 
 def test_a_folder_of_hundreds_stays_folded(project):

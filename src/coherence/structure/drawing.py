@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from coherence.spec.model import Specs
 from coherence.spec.status import Status, worst_first
 from coherence.structure.detect.model import TRUST_LEVELS
-from coherence.structure.folders import ROOT, Components
+from coherence.structure.folders import ROOT, Components, above
 from coherence.structure.gaps import Accepted, standing_for
 from coherence.structure.interfaces import columns, core_dependencies, sum_interfaces
 from coherence.structure.model import Component, Crossing, Identifier, Map, Standing
@@ -46,7 +46,14 @@ def draw(
     places = columns(folders, interfaces, {each.component for each in entrances})
     homes = {rule.label: _home(rule, components) for rule in rules}
     marked = [(homes[rule.label], standing[rule.invariant.address]) for rule in rules]
-    marked += [(components.of_folder(i.component), standing[i.address]) for i in specs.invariants]
+    # A spec far above a chokepoint only states the rule: marking both would show one fault twice.
+    placed = {rule.invariant.address: homes[rule.label] for rule in rules}
+    marked += [
+        (stated, standing[each.address])
+        for each in specs.invariants
+        if (stated := components.of_folder(each.component))
+        not in above(placed.get(each.address, stated))
+    ]
     shown = _components(specs, components, places, core, marked)
     return Map(
         components=tuple(sorted(shown, key=lambda each: (each.column, each.folder))),

@@ -35,7 +35,9 @@ class Component(Struct, frozen=True, kw_only=True, rename="camel"):
     parent: str | None = None  # The nearest folder above it that is on the map, or was opened.
     inside: int = 0  # How many components opening it would add.
     files: int = 0  # Source files that it stands for, without tests.
-    standing: Standing = "none"  # The worst of the invariants that it states or holds the door of.
+    standing: Standing = (
+        "none"  # The worst of the rules whose door it holds, or else that it states.
+    )
     invariants: tuple[str, ...] = ()  # Addresses, with those of what is folded into it.
     column: int = 0  # The shortest distance from a component where work enters.
     reached: bool = True  # False: no entrance leads here, so its column counts from its callers.

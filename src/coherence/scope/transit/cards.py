@@ -61,9 +61,8 @@ def card_of(found: Map, component: Component, usual: str) -> Card:
         rows += _bypasses(found, each.invariant) if each.standing == "broken" else ()
     homes = {each.invariant: each.component for each in found.identifiers}
     broken = (each.address for each in found.invariants if each.outcome == BROKEN)
-    for address in [a for a in broken if a in component.invariants and homes.get(a) != folder][
-        :_NAMED
-    ]:
+    stated = (a for a in broken if a in component.invariants and component.standing == "broken")
+    for address in [each for each in stated if homes.get(each) != folder][:_NAMED]:
         rows += [Row(rule=address), *(() if address in homes else _bypasses(found, address))]
     rest = [each.label for each in own[_NAMED:]]
     chips, hidden = tuple(rest[:_MOST_CHIPS]), len(rest[_MOST_CHIPS:])

@@ -22,6 +22,8 @@ _OPTIONS = {
     },
     "routing": {"port_sides": "facing_only", "lane_gap": 5},
     "coords": {"branch_bands": False, "branch_style": "free"},
+    # Straightening a path afterwards can put it behind a box that it does not stop at.
+    "tuning": {"routing": {"step_flatten": 0, "endpoint_snap": 0, "port_relax_rounds": 0}},
 }
 
 

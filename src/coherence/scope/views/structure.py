@@ -35,14 +35,9 @@ def read(sources: Sources, query: Query) -> dict[str, object]:
 def _crowded(sources: Sources) -> list[str]:
     """Folders of many plain packages, such as one for each plug-in, in a map with more to it."""
     folders = sources.atlas.components().folders
-    specified = [each.folder for each in sources.project.specs.components]
-    siblings = Counter(folder.rpartition("/")[0] for folder in folders if "/" in folder)
-    return [
-        parent
-        for parent, count in siblings.items()
-        if _CROWD <= count <= len(folders) - _ENOUGH_ELSE
-        and not any(folder.startswith(f"{parent}/") for folder in specified)
-    ]
+    plain = {*folders} - {each.folder for each in sources.project.specs.components}
+    siblings = Counter(folder.rpartition("/")[0] for folder in plain if "/" in folder)
+    return [p for p, count in siblings.items() if _CROWD <= count <= len(folders) - _ENOUGH_ELSE]
 
 
 def _without_shells(found: Map) -> Map:

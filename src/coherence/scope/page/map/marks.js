@@ -37,7 +37,7 @@ export function guarding(entrances) {
   const gaps = count(hasNewGap);
   if (gaps) return warning(`${gaps < entrances.length ? `${gaps} with ` : ""}no traced control`);
   const accepted = count((each) => each.baselined);
-  if (accepted) return h("span.quiet", `△ ${counted(accepted, "gap")} in the baseline`);
+  if (accepted) return h("span.quiet", `△ ${counted(accepted, "accepted gap")}`);
   if (count((each) => !each.traced)) return h("span.quiet", "tracing…");
   const controls = entrances.flatMap((each) => each.controls.filter((control) => control.verified));
   const labels = [...new Set(controls.map((control) => control.identifier))].sort();
