@@ -66,7 +66,7 @@ def deletion(
     access: Access, command: Command, situation: Situation, is_one_of_many: bool = False
 ) -> Verdict:
     typed = os.path.basename(access.path) + "/"
-    follows = any(text.endswith(typed) for text in command.argv[:_MOST_WORDS])
+    follows = any(word.text.endswith(typed) for word in command.words[:_MOST_WORDS])
     access = resolved(access, follows)
     path = access.path
     if access.recursive and (access.covers(situation.top) or access.covers(situation.home)):
@@ -151,7 +151,7 @@ def _climbs(access: Access, situation: Situation) -> bool:
     """Reached by `..`, a neighbour of the project is no scratch, wherever the project lies."""
     command = access.command
     starts_inside = situation.is_inside(os.path.realpath(command.cwd or situation.top))
-    return starts_inside and any(text.startswith("..") for text in command.argv[:_MOST_WORDS])
+    return starts_inside and any(w.text.startswith("..") for w in command.words[:_MOST_WORDS])
 
 
 def _made_by(command: Command) -> list[str]:
