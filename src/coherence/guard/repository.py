@@ -46,6 +46,12 @@ class Repository:
         if paths := self._from_the_whole(pathspecs):
             everything = self._status_of(".", others=others)
             return [entry for entry in everything if _meets(entry.path, paths)]
+        starts = tuple(_MAGIC.split(each, 1)[0] for each in pathspecs)
+        if self._questions > _ASKED_SINGLY and starts and "." not in starts:
+            # A glob can only match what begins as it does.
+            listed = (entry.path for entry in self._status_of(".", others=others))
+            if not any(p.startswith(s) or s.startswith(p) for p in listed for s in starts):
+                return []
         return self._status_of(*pathspecs, others=others)
 
     def tracked(self, *pathspecs: str) -> list[str]:
