@@ -200,6 +200,18 @@ def test_the_days_report_has_interactive_sessions_too(app):
     assert "| `one` | interactive | `by_hand.py` |" in today
 
 
+@pytest.mark.parametrize(("autocrlf", "end"), [("input", b"\r\n"), ("true", b"\n")])
+def test_line_ends_that_git_converts_are_no_change(app, autocrlf, end):
+    app.git("config", "core.autocrlf", autocrlf)
+    app.write({"notes.txt": b"a" + end + b"b" + end})
+    os.utime(app.root / "notes.txt", (1, 1))  # Or git would doubt its index, and look again.
+    app.commit()
+
+    report = run_script(app, "echo c >> notes.txt")
+
+    assert files_of(report) == {"notes.txt": ("changed", 1, 0, "unattributed")}
+
+
 def test_under_a_budget_only_a_free_agent_may_have_an_unknown_cost(app):
     configure(agents={"mine": ["true"]})
     app.cli("budget", "set", "$5")

@@ -200,6 +200,26 @@ def test_in_a_folder_of_a_monorepo_whose_hooks_are_not_committed(project, option
     assert report["work"] in conversation.whole[0]
 
 
+@full
+def test_without_hooks_it_has_no_shell_and_a_later_edit_is_still_seen(app):
+    agent = Claude(app)
+    (system_tools() / "claude").symlink_to(agent.program)
+
+    def edit_once_it_is_known():
+        wait_for(lambda: '"Edit"' in app.cli("task", "show", latest(), "--json").stdout)
+        app.write({"new.py": "THEIRS = 1\n"})
+
+    def latest():
+        return json.loads(app.cli("task", "list", "--json").stdout)["tasks"][0]["id"]
+
+    steps = [Create("new.py", "A = 1\n"), Meanwhile(edit_once_it_is_known), Shell("git tag one")]
+    report, _ = delegate({agent: steps}, "--without-hooks")
+
+    assert files_of(report) == {"new.py": ("added", 1, 0, "agent and another")}
+    assert report["denials"] == [{"call": "git tag one", "rule": "claude's own permissions"}]
+    assert "nothing guards its calls" in report["shown"]
+
+
 def test_what_would_not_work_is_said_before_starting(app):
     agent = Claude(app)
 

@@ -213,7 +213,8 @@ class Follower:
         )
         attempt.cost = self._settings.cost(attempt.agent, run.model, run.usage)
         attempt.words = visible(run.words).strip()
-        self._task.wrote.update(filter(None, map(self._from_top, run.wrote)))
+        self._task.wrote |= dict.fromkeys(filter(None, map(self._from_top, run.wrote)), time.time())
+        run.wrote.clear()
         if self._is_paid and (more := (attempt.cost.usd or 0) - before):
             budget.spend(more)
 

@@ -28,14 +28,14 @@ def changes_of(store: Store, task: Task, start: Start) -> list[Change]:
     litter = tuple(name for run in RUNS.values() for name in run.litter)
     written, others = _writes(store, task, top, start)
     found = []
-    for path, was, now in differences(top, start, {*written, *task.wrote}):
+    for path, was, now in differences(top, start, written):
         if path.startswith(litter):
             continue
         by: Literal["agent", "agent and another", "unattributed"] = "unattributed"
         if task.branch:
             by = "agent"
-        elif path in written or path in task.wrote:
-            last = written.get(path)
+        elif path in written:
+            last = written[path]
             is_shared = path in others or _has_other_hand(store, task, top / path, was, last)
             by = "agent and another" if is_shared else "agent"
         old = b"" if was.version and not was.version.hash else was.content
@@ -66,20 +66,20 @@ def _writes(store: Store, task: Task, top: Path, start: Start) -> tuple[dict[str
     query = (
         f"SELECT root, path, at, {_OURS} FROM touches WHERE act = 'wrote' AND at >= ? ORDER BY at"
     )
-    own, others = {}, set()
+    own, others = dict(task.wrote), set()
     for root, path, at, is_ours in store.run(query, task.id, start.at):
         if top_of(Path(root)) == top:
             name = Path(root, path).relative_to(top).as_posix()
             if is_ours:
-                own[name] = at
+                own[name] = max(at, own.get(name, 0))
             else:
                 others.add(name)
     return own, others
 
 
-def _has_other_hand(store: Store, task: Task, file: Path, was: Earlier, last: float | None) -> bool:
+def _has_other_hand(store: Store, task: Task, file: Path, was: Earlier, last: float) -> bool:
     """Whether it also changed before, between or after the task's own writes."""
-    if last and file.is_file() and file.lstat().st_mtime > last:
+    if file.is_file() and file.lstat().st_mtime > last:
         return True
     query = f"SELECT before, after FROM changes WHERE path = ? AND {_OURS} ORDER BY rowid"
     seen = {was.version.hash} if was.version else set()

@@ -91,7 +91,7 @@ class Task(Struct, kw_only=True, rename="camel"):
     attempts: list[Attempt] = []
     allowed: int = 0
     denials: list[Denial] = []
-    wrote: set[str] = set()  # What the hosts' streams say, from the top of the worktree.
+    wrote: dict[str, float] = {}  # When a host's stream last said so, by path from the top.
     is_reported: bool = False
     is_undone: bool = False
 

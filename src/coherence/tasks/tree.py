@@ -28,7 +28,7 @@ def take_start(top: Path) -> Start:
     snapshots, at = Snapshots(top), time.time()
     commit = commit_of(top, "HEAD") if is_repository(top) else ""
     files = {}
-    for path in _unlike(top, commit):
+    for path in {*_unlike(top, commit), *(_with_other_line_ends(top) if commit else ())}:
         files[path] = version_at(top / path)
         if files[path].kind == "link":
             snapshots.keep(path, content_at(top / path))
@@ -59,10 +59,9 @@ def earlier(top: Path, start: Start, path: str) -> Earlier:
         return Earlier(
             None if path in start.ignored or path.startswith(folders) else Version(), None
         )
-    # With the filters, line ends are those of a checkout.
-    content = git(
-        top, "cat-file", "blob" if mode == _LINK else "--filters", f"{start.commit}:{path}"
-    )
+    # The filters fetch what LFS holds. A file whose line ends git converts is among `start.files`.
+    reading = ("cat-file", "blob" if mode == _LINK else "--filters", f"{start.commit}:{path}")
+    content = git(top, "-c", "core.autocrlf=false", "-c", "core.eol=lf", *reading)
     version = Version(
         version_of(content), "link" if mode == _LINK else "program" if mode == _PROGRAM else "file"
     )
@@ -100,6 +99,15 @@ def _unlike(top: Path, commit: str) -> list[str]:
         return list_files(top, Exclusions(top, ()))
     tracked = git(top, "diff-index", "--name-only", "--no-renames", "-z", commit, "--")
     return split_paths(tracked + git(top, "ls-files", "-z", "--others", "--exclude-standard"))
+
+
+def _with_other_line_ends(top: Path) -> Iterator[str]:
+    """Git calls these unchanged, yet could not give their bytes back."""
+    for entry in split_paths(git(top, "ls-files", "-z", "--eol")):
+        facts, _, path = entry.partition("\t")
+        stored, present, *attributes = facts.split()
+        if stored[2:] != present[2:] or "eol=crlf" in attributes:
+            yield path
 
 
 def _ignored(top: Path) -> list[str]:
