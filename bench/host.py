@@ -1,6 +1,7 @@
 """Calls our hook as Claude Code does, and checks each reply."""
 
 import json
+import re
 import uuid
 from itertools import count, zip_longest
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 from bench.corpora import git
 from bench.edits import Edit
 from bench.sandbox import COHERENCE, Sandbox, Timed, require
+
+_ONLY_SLOW = re.compile(r'\{"systemMessage": "Coherence: the \w+ hook took [^"\\]*"\}')
 
 
 class Around(NamedTuple):
@@ -74,7 +77,8 @@ class Host:
 
     def _quiet(self, event: str, **fields: Any) -> float:
         done = self._send(event, **fields)
-        require(not done.out.strip(), f"{event} spoke of {str(fields)[:200]}: {done.out}")
+        is_quiet = not _ONLY_SLOW.sub("", done.out).strip()  # The table shows that.
+        require(is_quiet, f"{event} spoke of {str(fields)[:200]}: {done.out}")
         return done.ms
 
     def _send(self, event: str, **fields: Any) -> Timed:
