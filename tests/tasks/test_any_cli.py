@@ -92,15 +92,28 @@ def test_a_deadline_ends_it(app):
     assert processes_of(report["id"]) == []
 
 
-def test_a_report_is_written_after_the_supervisor_crashed(app):
+def test_if_the_supervisor_dies_the_agent_is_ended_unasked_and_reported(app):
     id = detach(app, f"echo $PPID > ~/supervisor\n{LINGERS}")
     wait_for((app.root / "made.txt").exists)
     psutil.Process(int((Path.home() / "supervisor").read_text())).kill()
 
+    wait_for(lambda: not processes_of(id))
     report = shown(app, id, "--follow")
 
     assert (report["status"], list(files_of(report))) == ("crashed", ["made.txt"])
     assert processes_of(id) == []
+
+
+def test_if_the_supervisor_dies_our_run_of_the_tests_is_ended_too(app):
+    id = detach(app, "true", "--test", "echo $PPID $$ > ~/new; mv ~/new ~/ids; exec sleep 600")
+    wait_for((ids := Path.home() / "ids").exists)
+    supervisor, tests = (psutil.Process(int(pid)) for pid in ids.read_text().split())
+    supervisor.kill()
+
+    [run] = shown(app, id, "--follow")["tests"]
+
+    assert run["verdict"] == "not run"
+    assert not tests.is_running() or tests.status() == psutil.STATUS_ZOMBIE
 
 
 def test_two_tasks_at_once_keep_their_changes_apart_and_are_undone_apart(app):

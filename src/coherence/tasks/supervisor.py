@@ -25,6 +25,7 @@ from coherence.tasks.prompts import handover_from, prompt_for
 from coherence.tasks.settings import read_settings
 from coherence.tasks.store import Store
 from coherence.tasks.tree import take_start
+from coherence.tasks.watchman import watched
 from coherence.workspace.copies import make_site
 from coherence.workspace.processes import end_marked, unwinding_on_signals
 from coherence.workspace.registry import top_of
@@ -157,7 +158,7 @@ def _checked(task: Task, start: Start, report: Report, may_test: bool) -> Report
         try:
             with unwinding_on_signals():
                 after = checks.standing(root, True, start.commit)
-                tests = checks.run_tests(root, command) if report.files or command else tests
+                tests = _marked_tests(task) if report.files or command else tests
         except SystemExit:
             tests = (TestRun(checks.NO_RUNNER, "not run", "they were killed"),)
         _ignore_kills()
@@ -171,7 +172,17 @@ def _checked(task: Task, start: Start, report: Report, may_test: bool) -> Report
     )
 
 
+def _marked_tests(task: Task) -> tuple[TestRun, ...]:
+    """The mark lets the next supervisor end them, should this one die."""
+    os.environ[mark_of(task.id)] = "1"
+    try:
+        return checks.run_tests(Path(task.root), task.request.test)
+    finally:
+        del os.environ[mark_of(task.id)]
+
+
 if __name__ == "__main__":
     with closing(Store(Path(sys.argv[1]))) as own:
         if not (found := own.find(sys.argv[2])).is_reported:
-            supervise(own, found, is_new="--new" in sys.argv)
+            with watched(own, found.id):
+                supervise(own, found, is_new="--new" in sys.argv)
