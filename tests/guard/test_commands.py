@@ -47,3 +47,9 @@ def test_many_paths_cost_few_questions_to_git_and_keep_their_verdicts(shop, monk
     )
     for last in lasts:
         assert verdict(shop, line + last) == verdict(shop, last)
+
+
+def test_the_commands_written_blind_get_their_verdicts(shop):
+    found = [(line, verdict(shop, line), expected) for line, expected in cases("blind.txt")]
+
+    assert [each for each in found if (each[1] == "allow") != (each[2] == "allow")] == []

@@ -5,13 +5,17 @@ import os
 import re
 from fnmatch import fnmatchcase
 
-from coherence.shell.model import Command, Word, absolute
+from coherence.shell.find import FD, read_fd
+from coherence.shell.model import Command, Word, absolute, joined
 from coherence.shell.options import read_options
 
+WHOLE_EXPANSION = re.compile(r"\{\}|\$\w+|\$\{\w+\}|\$\(.*\)|`.*`", re.DOTALL)
+_PLAIN_PATTERN = re.compile(r"(\^?)((?:\.\*|[\w.-]|\\\.)*+)(\$?)")
 _KEEP_EVERY_LINE = frozenset({"sort", "uniq", "tr", "cat", "tee"})
 _PICKS_A_COLUMN = re.compile(r"cut .*|awk +\{ *print +\$\w+ *\}|sed s/\^\.+ ?//")
 _PICKS_A_STATE = re.compile(r"grep (?:-\w+ )?\^?\\?\?\\?\? ?|awk /\^?\\\?\\\?/.*")
 _EXTENDED_GLOB = re.compile(r"([^$`(]*/)?([^$`(/]*)([!@+])\(([^$`()/]+)\)([^$`(/]*)")
+_MOST_GLOBS = 20
 _EVERY_FILE = Word("**", pattern="**/*")
 
 
@@ -29,6 +33,8 @@ def listed_by(word: Word, command: Command) -> list[Word]:
     if lister.program == "ls":
         found = _grepped(lister, filters) if filters else operands or [Word("*", pattern="*")]
         return [word] if found is None else found
+    if lister.program in FD and not filters and WHOLE_EXPANSION.fullmatch(word.text):
+        return _sought_by_fd(lister) or [word]
     if _lists_work(lister) and not operands[1:] and all(map(_keeps_the_work, filters)):
         return [_EVERY_FILE]
     if lister.argv[:3] == ("git", "rev-parse", "--show-toplevel") and command.cwd and not filters:
@@ -42,6 +48,28 @@ def _pipeline(origins: tuple[Command, ...]) -> list[Command]:
     while len(stages[0].piped_from) == 1 and stages[0].piped_from[0] not in stages:
         stages.insert(0, stages[0].piped_from[0])
     return stages
+
+
+def _sought_by_fd(lister: Command) -> list[Word]:
+    """As globs. None where its pattern is more than a glob can say."""
+    given, _ = read_fd(lister)
+    pattern, *roots = given.operands or [Word("")]
+    finds_no_content = {"e", "empty", "l", "symlink"} & {w.text for w in given.values("-t --type")}
+    if finds_no_content or pattern.unknown or given.has("-p --full-path --base-directory"):
+        return []
+    if given.has("-g --glob"):
+        name = pattern.text or "*"
+    elif plain := _PLAIN_PATTERN.fullmatch(pattern.text):
+        # A bare dot is meant as a dot, unless it is the whole pattern.
+        middle = plain[2].replace(".*", "*").replace("\\", "") if plain[2] != "." else ""
+        name = ("" if plain[1] else "*") + middle + ("" if plain[3] else "*")
+    else:
+        return []
+    endings = [f"*.{word.text.lstrip('.')}" for word in given.values("-e --extension")] or [""]
+    depth = "/" if "1" in (word.text for word in given.values("-d --max-depth")) else "/**/"
+    tails = [depth + re.sub(r"\*+", "*", name + ending) for ending in endings[:_MOST_GLOBS]]
+    roots = [*roots, *given.values("--search-path")][:_MOST_GLOBS] or [Word(".")]
+    return [joined((root, Word(tail, pattern=tail))) for root in roots for tail in tails]
 
 
 def _lists_work(lister: Command) -> bool:

@@ -14,7 +14,14 @@ from coherence.shell.wrappers import PYTHON
 
 # They run the script or package that follows.
 _LAUNCHERS = frozenset({"php", "node", "yarn", "pnpm", "bun", "ruby"})
-_REHEARSALS = ("--dry-run", "--dryrun", "--help", "--what-if", "--pretend")
+_REHEARSALS = ("--dry-run", "--dry_run", "--dryrun", "--help", "--what-if", "--pretend")
+# Elsewhere these options mean other things.
+_SHORT_REHEARSALS = {
+    **dict.fromkeys(("zfs", "rclone", "s3cmd"), "-n"),
+    **dict.fromkeys(("lvremove", "vgremove", "pvremove"), "-t --test"),
+    "sgdisk": "-P",
+    "sfdisk": "-n --no-act",
+}
 _MOST_WORDS = 200
 
 Verbs = tuple[tuple[str, ...], ...]
@@ -67,10 +74,12 @@ def is_rehearsal(command: Command) -> bool:
     said = command.argv[1:]
     options = said[: said.index("--")] if "--" in said else said
     # `aws` takes its `help` last.
-    asks_help = said[:1] == ("help",) or (command.program == "aws" and said[-1:] == ("help",))
-    return asks_help or any(
+    is_inert = said[:1] == ("help",) or (command.program == "aws" and said[-1:] == ("help",))
+    if short := _SHORT_REHEARSALS.get(command.program):
+        is_inert |= read_options(command.words[1:_MOST_WORDS]).has(short)
+    return is_inert or any(
         name in _REHEARSALS and value not in ("none", "false")
-        for name, _, value in (text.partition("=") for text in options)
+        for name, _, value in (text.lower().partition("=") for text in options)
     )
 
 

@@ -20,7 +20,7 @@ _AS_COMMAND = {
     **dict.fromkeys(
         ("rmSync", "rm", "rmdirSync", "removeSync", "rimrafSync", "emptyDirSync"), "rm -r"
     ),
-    **dict.fromkeys(("unlink", "unlinkSync", "os.remove", "File.delete"), "rm"),
+    **dict.fromkeys(("unlink", "unlinkSync", "rm_f", "os.remove", "File.delete"), "rm"),
     **dict.fromkeys(("truncate", "truncateSync"), "truncate -s0"),
 }
 _RUNNERS = frozenset(
@@ -45,7 +45,15 @@ _HINT = re.compile(
 _HOME = re.compile(r"(?:[\w.]*Path\.home|.*\bhomedir)\(\)|.*env(?:iron)?\W+HOME\W*|Dir\.home")
 _SAME_PATH = frozenset({"Path", "expanduser", "resolve", "abspath", "realpath", "str", "join"})
 _GLOBS = {"glob": "/", "iglob": "/", "globSync": "/", "rglob": "/**/"}
-_BARE_CALL = re.compile(r"""\b(unlink|system|rmtree|rm_rf|rm_r|remove_tree)\s+(["'][^"'\n]*["'])""")
+_TEXT = r"""["'][^"'\n]*["']"""
+# Perl's `glob "*"` and `<*>`, and Ruby's `Dir["*"]` and `Dir.glob("*")`.
+_OTHER_GLOB = re.compile(
+    rf"\b(?:Dir\.)?glob\s+({_TEXT})|\bDir\.glob\(({_TEXT})\)|\bDir\[({_TEXT})\]"
+    r"|<([\w./~-]{0,200}\*[\w./*-]{0,200})>"
+)
+_BARE_CALL = re.compile(
+    rf"\b(unlink|system|rmtree|rm|rm_f|rm_rf|rm_r|remove_tree|delete)\s+({_TEXT}|glob\({_TEXT}\))"
+)
 _BINDINGS = frozenset(
     {"assignment", "variable_declarator", "for_statement", "for_in_clause", "for_in_statement"}
 )
@@ -76,6 +84,7 @@ def deeds(command: Command) -> Iterator[Deed]:
     language = language_of(path := f"inline{suffix}")
     assert language
     if command.program in ("ruby", "perl"):
+        script = _OTHER_GLOB.sub(lambda m: f"glob({m[1] or m[2] or m[3] or repr(m[4])})", script)
         script = _BARE_CALL.sub(r"\1(\2)", script).replace("::", ".")
     document = language.parse(path, script.encode(errors="replace"))
     values: Values = {}

@@ -1,13 +1,13 @@
 """The paths that one command would delete or replace."""
 
 import os
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec.structs import replace
 
-from coherence.guard.listings import listed_by
+from coherence.guard.in_place import empties_in_place
+from coherence.guard.listings import WHOLE_EXPANSION, listed_by
 from coherence.shell.effects import Effects
 from coherence.shell.find import read_find
 from coherence.shell.model import Access, Command, Word, absolute, joined
@@ -18,7 +18,6 @@ MOST_JUDGED = 40  # Targets of one command that git is asked about one by one.
 MOST_OPERANDS = 1000
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _MOST_NAMES = 20
-_WHOLE_EXPANSION = re.compile(r"\{\}|\$\w+|\$\{\w+\}|\$\(.*\)|`.*`", re.DOTALL)
 
 
 def deleted_by(command: Command) -> list[Access]:
@@ -29,6 +28,8 @@ def deleted_by(command: Command) -> list[Access]:
     if command.program == "mv":
         is_void = command.argv[-1] == "/dev/null"
         return _as_removal(command, list(command.words[1:-1])) if is_void else []
+    if command.program in ("tar", "gtar"):
+        return _packed_into_nothing(command)
     if command.program not in DELETERS:
         return []
     if len(words := command.words) > 2 * MOST_OPERANDS:
@@ -41,14 +42,14 @@ def deleted_by(command: Command) -> list[Access]:
 
 
 def replaced_by(command: Command) -> list[Access]:
-    return [access for access in Effects([command]).writes.values() if access.whole]
+    writes, is_emptied = Effects([command]).writes.values(), empties_in_place(command)
+    edited = Effects([replace(command, redirects=())]).writes.values() if is_emptied else ()
+    return [*(access for access in writes if access.whole), *edited]
 
 
 def _finds_behind(word: Word) -> list[Command]:
     """Not for a name that is only made from a match, as `"${file}c"` is."""
-    is_derived = (
-        word.unknown and word.text[:1] in "${" and not _WHOLE_EXPANSION.fullmatch(word.text)
-    )
+    is_derived = word.unknown and word.text[:1] in "${" and not WHOLE_EXPANSION.fullmatch(word.text)
     return [] if is_derived else [origin for origin in word.origins if origin.program == "find"]
 
 
@@ -93,6 +94,21 @@ def _mirrored_onto(command: Command) -> list[Access]:
         target = joined((target, Word(os.path.basename(source.text))), "/")
     exists = os.path.exists(absolute(target, command.cwd) or "")
     return _as_removal(command, [target]) if exists else []
+
+
+def _packed_into_nothing(command: Command) -> list[Access]:
+    """With an archive that is kept, `--remove-files` is only a move."""
+    if "--remove-files" not in command.argv:
+        return []
+    first, *rest = command.words[1:]
+    first = first if first.text.startswith("-") else Word(f"-{first.text}")
+    given = read_options([first, *rest], "-f --file -C --directory --exclude -T -X -I")
+    archives = [word for word in given.values("-f --file") if word.text != "-"]
+    archives = archives or [each.target for each in command.redirects if each.descriptor == 1]
+    if not archives or archives[-1].text != "/dev/null":
+        return []
+    folders = given.values("-C --directory")
+    return _as_removal(command, [joined((*folders, word), "/") for word in given.operands])
 
 
 def _as_removal(command: Command, words: list[Word]) -> list[Access]:

@@ -1,10 +1,17 @@
-"""What `find` would match, run and delete."""
+"""What `find` and `fd` would match, run and delete."""
 
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from coherence.shell.model import Command, Word, joined
+from coherence.shell.options import Arguments, read_options
 
+FD = ("fd", "fdfind")
+_FD_RUNS = ("-x", "-X", "--exec", "--exec-batch")
+_FD_VALUED = (
+    "-e -t -d -E -S -j -c -o --extension --type --max-depth --min-depth --exclude --size --threads "
+    "--color --owner --changed-within --changed-before --search-path --base-directory"
+)
 _RUNS = ("-exec", "-ok", "-execdir", "-okdir")
 _WIDENS = frozenset(("-o", "-or", "!", "-not", ","))
 
@@ -40,3 +47,14 @@ def read_find(command: Command) -> Find:
         ending = Word(tail, False, tail, name.unknown, None, (command,))
         matches = [joined((root, ending)) for root in roots]
     return Find(matches, roots, commands, "-delete" in texts)
+
+
+def read_fd(command: Command) -> tuple[Arguments, list[Word]]:
+    """Its own arguments, and the command that it runs, with `{}` for a match."""
+    own = list(takewhile(lambda word: word.text not in _FD_RUNS, command.words[1:]))
+    rest = command.words[len(own) + 2 :]
+    run = list(takewhile(lambda word: word.text != ";", rest))
+    own += rest[len(run) + 1 :]
+    if run and not any("{" in word.text for word in run):
+        run.append(Word("{}"))
+    return read_options(own, _FD_VALUED), run

@@ -7,7 +7,7 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
-from coherence.shell.find import read_find
+from coherence.shell.find import FD, read_fd, read_find
 from coherence.shell.globs import is_glob
 from coherence.shell.model import Command, Word, absolute, joined
 from coherence.shell.options import Arguments, read_options
@@ -119,6 +119,9 @@ def wrapped_by(command: Command, stdin: Word | None) -> list[Inner]:
             Inner(None if in_place else command.cwd, _filled(words, "{}", found.matches))
             for words, in_place in found.commands
         ]
+    if program in FD and (run := read_fd(command)[1]):
+        match = Word("{}", unknown=True, origins=(command,))
+        return [Inner(command.cwd, _filled(run, "{}", [match]))]
     if PYTHON.fullmatch(program):
         given = read_options(arguments, "-W -X", in_order=True)
         if given.operands and given.has("-m") and not given.has("-c"):

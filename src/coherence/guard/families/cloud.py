@@ -114,6 +114,13 @@ RULES = (
         f"argocd app delete, {_DOCKER} stack rm",
     ),
     Rule(
+        "cluster.remove-all",
+        "remove the local clusters or machines of every project, with their volumes",
+        "name the one that you started",
+        "minikube|multipass delete, kind delete clusters, k3d cluster delete|rm",
+        needs="--all -a -A",
+    ),
+    Rule(
         "infrastructure.destroy",
         "destroy deployed infrastructure",
         "show the plan, as with `terraform plan -destroy`, and leave the rest to a person",

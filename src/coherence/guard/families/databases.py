@@ -5,6 +5,8 @@ import re
 from coherence.guard.model import Call, Probe, Rule
 from coherence.guard.statements import harmful_statement
 from coherence.guard.trials import is_on_a_trial_database
+from coherence.shell.model import Command
+from coherence.shell.options import read_options
 
 _BACK_UP = "take a backup and leave it to a person, or use a database whose name has `test` in it"
 _FORWARD = "write a new migration that goes forward"
@@ -34,10 +36,17 @@ def _has(*words: str) -> Probe:
     return lambda call: any(text.lower() in words for text in call.operands) and _is_real(call)
 
 
+def _lists_every_key(lister: Command) -> bool:
+    given = read_options(lister.words[1:], "--pattern")
+    if given.has("--scan"):
+        return all(word.text == "*" for word in given.values("--pattern"))
+    return "*" in lister.argv and "keys" in map(str.lower, lister.argv)
+
+
 def _empties_redis(call: Call) -> bool:
     said = f"{' '.join(call.operands[:4])} {call.command.stdin or ''}".lower().split()
     sources = (o for word in call.given.operands for o in word.origins)
-    is_sweep = any("*" in o.argv and {"keys", "KEYS", "--scan"} & {*o.argv} for o in sources)
+    is_sweep = not {"del", "unlink"}.isdisjoint(said) and any(map(_lists_every_key, sources))
     return is_sweep or not {"flushall", "flushdb"}.isdisjoint(said[:1] if "get" in said else said)
 
 
@@ -103,6 +112,16 @@ RULES = (
         "migrate drop, dotnet ef database drop, atlas schema clean, "
         "console doctrine:database:drop|doctrine:schema:drop",
         unless="-h",
+        probe=_is_real,
+    ),
+    Rule(
+        "migration.reset-task",
+        "empty or drop the database",
+        _FORWARD,
+        "gradle|gradlew ... flywayClean|*:flywayClean|dropAll|*:dropAll|liquibaseDropAll, "
+        "mvn|mvnw ... *flyway*:clean|*liquibase*:dropAll, sbt ... flywayClean|*/flywayClean",
+        unless="-h -m",
+        valued="-x --exclude-task --task -D -P -pl",
         probe=_is_real,
     ),
     Rule(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from coherence.guard.families.system import DEVICE, WRITE_TO_DISK
+from coherence.guard.in_place import empties_in_place
 from coherence.guard.kinds import is_disposable
 from coherence.guard.losses import Verdict, is_disposable_outside, is_history, lost_work, resolved
 from coherence.guard.model import Objection, Rule, objection
@@ -114,7 +115,7 @@ def _writes_nothing(command: Command) -> bool:
         return not said and not any(word.unknown for word in command.words)
     if program in ("cat", "cp", "dd"):
         return bool(said) and said[0].removeprefix("if=") in _VOIDS
-    return program in ("truncate", "shred")
+    return program in ("truncate", "shred") or empties_in_place(command)
 
 
 def _read_by(command: Command) -> set[str]:
