@@ -1,5 +1,6 @@
 """`coherence report`: what agents did in a repository, as Markdown to pass on."""
 
+import re
 import sys
 import time
 from pathlib import Path
@@ -19,13 +20,23 @@ from coherence.model.quoting import one_line, with_texts
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.registry import top_of
 
+# How each form begins, even after an editor has saved it.
+_OUR_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:# Agent audit of `.*`\s+From .+ to \d"
+    rb'|\{\s*"since":\s*(?:null|"[^"]*"),\s*"summary":\s*\{(?s:.*?)"integrity":)'
+)
+
 
 @click.command()
 @click.option("--today", is_flag=True, help="Since midnight.")
 @click.option("--weekly", is_flag=True, help="The last 7 days.")
 @click.option("--since", help="A date, a time, or an age such as 2h or 7d. Default: the whole log.")
 @click.option("--session", default="", help="Only this session. Its start will do.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write this file.")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A new file to write, or an earlier report to replace.",
+)
 @json_option
 def report(
     today: bool, weekly: bool, since: str | None, session: str, out: Path | None, as_json: bool
@@ -33,6 +44,8 @@ def report(
     """Write an audit of agents' calls, in Markdown. Exits 1 if the log was tampered with."""
     if today + weekly + bool(since) > 1:
         raise InputError("Give only one of --today, --weekly and --since.")
+    if out and out.exists() and not _is_our_report(out):
+        raise InputError(f"{out} exists and is not an earlier report. Give --out another name.")
     start = midnight(WEEK - 1 if weekly else 0) if today or weekly else ""
     root = project_or_registry()
     only = Filter(since=read_time("--since", since) if since else start, session=session)
@@ -51,6 +64,13 @@ def report(
     else:
         click.echo(text)
     sys.exit(int(any(section.fails for section in sections.values())))
+
+
+def _is_our_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return _OUR_START.match(file.read(100_000)) is not None
 
 
 def _heading(subject: Subject) -> str:
