@@ -36,19 +36,20 @@ class Ledger:
     def __init__(self, project: Project, state: State) -> None:
         self._project, self._state, self._root = project, state, str(project.root)
         self._settled: dict[str, Result] = {}
-        self._seen = (-1, 0, False)  # The database's version, the tree's mark, and completeness.
+        self._seen = (-1, 0, False)  # The state's revision, the tree's mark, and completeness.
 
     def settle(self, results: Collection[Result]) -> None:
         """Brings the ledger in line with a check."""
         project = self._project
         with self._state.transaction() as db:
-            data_version = db.execute("PRAGMA data_version").fetchone()[0]
-            if data_version != self._seen[0]:
+            revision = self._state.revision(self._root)
+            if revision != self._seen[0]:
                 self._settled = {}  # Another process has written.
             now = {result.address: result for result in results}
-            seen = data_version, project.search.tree.mark, project.is_complete
+            seen = revision, project.search.tree.mark, project.is_complete
             if now == self._settled and seen == self._seen:
                 return
+            self._state.revise(self._root)
             known = {
                 row[0]: row[1:]
                 for row in db.execute(

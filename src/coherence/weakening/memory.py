@@ -78,6 +78,7 @@ class Memory:
     ) -> dict[str, Sighting]:
         """Keeps the open ones and forgets this branch's others."""
         with self._state.transaction() as db:
+            self._state.revise(self._root)
             for each in found:
                 rules = msgspec.json.encode(earlier[each.id]) if each.id in earlier else None
                 db.execute(
@@ -96,6 +97,7 @@ class Memory:
 
     def credit(self, actor: str, id: str) -> None:
         with self._state.transaction() as db:
+            self._state.revise(self._root)
             query = "UPDATE weakenings SET owner = ? WHERE root = ? AND id = ?"
             db.execute(query, (actor, self._root, id))
 
@@ -105,14 +107,13 @@ class Memory:
             return bool(db.execute(query, (weakening,)).fetchone()[0])
 
     def own_bypasses(self) -> tuple[int, list[tuple[str, str]]]:
-        """The database's version, and the rule and file of each bypass that an agent owns."""
+        """The state's revision, and the rule and file of each bypass that an agent owns."""
         query = (
             "SELECT DISTINCT rule, file FROM breaches "
             "WHERE root = ? AND owner IS NOT NULL AND kind = 'bypass' ORDER BY 1, 2"
         )
         with self._state.transaction() as db:
-            version = db.execute("PRAGMA data_version").fetchone()[0]
-            return version, db.execute(query, (self._root,)).fetchall()
+            return self._state.revision(self._root), db.execute(query, (self._root,)).fetchall()
 
     def last_look(self) -> LastLook | None:
         with self._state.transaction() as db:

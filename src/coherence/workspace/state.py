@@ -1,5 +1,6 @@
 """The user's private database: what each actor did and was told."""
 
+import os
 import re
 import sqlite3
 import time
@@ -139,6 +140,11 @@ MIGRATIONS = (
     CREATE INDEX steps_by_task ON task_steps (task);
     CREATE TABLE task_versions (task TEXT, version TEXT, at REAL, PRIMARY KEY (task, version))
     """,
+    """
+    CREATE TABLE revisions (
+        root TEXT, writer TEXT, number INTEGER NOT NULL, at REAL NOT NULL,
+        PRIMARY KEY (root, writer))
+    """,
 )
 
 
@@ -147,7 +153,7 @@ class State:
 
     def __init__(self, root: Path, patience: float = 20) -> None:
         """`patience` is how many seconds to wait for another writer."""
-        self._lock = RLock()
+        self._lock, self._writer = RLock(), os.urandom(8).hex()
         self._db = sqlite3.connect(
             state_folder(root) / DATABASE,
             timeout=patience,
@@ -164,6 +170,22 @@ class State:
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
 
+    def revise(self, root: str) -> None:
+        """Within a transaction: tells other processes to drop what they remember of a project."""
+        self._db.execute(
+            "INSERT INTO revisions VALUES (?, ?, 1, ?) "
+            "ON CONFLICT DO UPDATE SET number = number + 1, at = excluded.at",
+            (root, self._writer, time.time()),
+        )
+
+    def revision(self, root: str) -> int:
+        """Within a transaction: changes when another process has called `revise`.
+
+        SQLite's own `data_version` also changes with each audit entry and each other worktree.
+        """
+        query = "SELECT total(number) FROM revisions WHERE root = ? AND writer != ?"
+        return int(self._db.execute(query, (root, self._writer)).fetchone()[0])
+
     def prune(self) -> None:
         with self.transaction() as db:
             for table in (
@@ -174,6 +196,7 @@ class State:
                 "cursors",
                 "debts",
                 "passes",
+                "revisions",
                 "sightings",
                 "firings",
                 "touches",
