@@ -18,7 +18,7 @@ from coherence.weakening.gaps import grown_gaps
 from coherence.weakening.hooks import hooks_lost
 from coherence.weakening.invariants import invariant_weakenings, successors
 from coherence.weakening.rules import Rules, rules_at, rules_on_disk
-from coherence.weakening.settings import setting_weakenings
+from coherence.weakening.settings import features_turned_down, setting_weakenings
 from coherence.workspace.base import Base, at_commit
 
 OWN_FEATURE = "features.weakening"
@@ -40,7 +40,8 @@ def present_rules(project: Project) -> Rules:
 
 def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     """All but rewritten records, which cost a call to git."""
-    # These two need no rule to have been declared.
+    # These need no rule to have been declared.
+    yield from features_turned_down(comparison)
     yield from grown_gaps(comparison, journal)
     if comparison.before.config.guard != comparison.after.config.guard:
         from coherence.weakening.guard import guard_weakenings  # Most runs need no shell parser.

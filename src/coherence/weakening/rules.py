@@ -42,7 +42,7 @@ class Rules(Struct, frozen=True, kw_only=True):
 
     @property
     def is_adopted(self) -> bool:
-        """The first config of a project weakens nothing."""
+        """Until then, a config can weaken only what works without a rule."""
         declared = self.invariants or self.entrances or self.bans or self.config.guard.rules
         return bool(declared or self.config.trust.allow or self.config.projects or self.hooks)
 

@@ -15,17 +15,24 @@ from coherence.workspace.listing import Exclusions
 from coherence.workspace.registry import is_within, tidy, top_of
 
 LEVELS: tuple[Level, ...] = get_args(Level)  # Lowest first.
+# These protect any repository, and `weakening` off would hide that another was turned down.
+_NEED_NO_RULE = ("guard", "audit", "freshness", "weakening")
 
 
-def setting_weakenings(comparison: Comparison) -> Iterator[Weakening]:
+def features_turned_down(comparison: Comparison) -> Iterator[Weakening]:
     was, now = _with_inherited_changes(comparison), comparison.after.config
     for name, key in zip(
         Features.__struct_fields__, Features.__struct_encode_fields__, strict=True
     ):
         old, new = getattr(was.features, name), getattr(now.features, name)
-        if LEVELS.index(new) < LEVELS.index(old):
+        is_at_work = comparison.before.is_adopted or name in _NEED_NO_RULE
+        if is_at_work and LEVELS.index(new) < LEVELS.index(old):
             sentence = f"`features.{key}` was turned down from {old} to {new}."
             yield in_config(comparison, "feature", ("features", key), sentence, old, new)
+
+
+def setting_weakenings(comparison: Comparison) -> Iterator[Weakening]:
+    was, now = _with_inherited_changes(comparison), comparison.after.config
     if was.deny_bypass and not now.deny_bypass:
         yield in_config(comparison, "feature", ("denyBypass",), "`denyBypass` was turned off.")
     allowed = {(each.rule, each.path) for each in was.trust.allow}
