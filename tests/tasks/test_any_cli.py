@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support.bank import FILES as BANK
+from support.oracles import RUNNERS
 from support.project import BIN, Project
 from support.session import Session
 from support.tasks import configure, files_of, processes_of, run_script, script, shown, wait_for
@@ -163,6 +164,16 @@ def test_a_committed_weakening_is_reported_and_a_file_that_was_only_ignored_is_n
     assert list(files_of(report)) == [".gitignore", "coherence.config.json"]
 
 
+@pytest.mark.parametrize("files", [{}, {"coherence.config.json": {}}])
+def test_switching_the_guard_off_is_a_weakening_where_no_rule_is_declared(project, files):
+    app = project.write({"app.py": "A = 1\n"} | files).commit()
+
+    report = run_script(app, """echo '{"features": {"guard": "off"}}' > coherence.config.json""")
+
+    [weakening] = report["weakenings"]
+    assert ("`features.guard` was turned down" in weakening, report["exit"]) == (True, 1)
+
+
 def test_tests_in_a_worktree_import_its_code_and_not_the_main_checkouts(app):
     test = "import money\ndef test_it():\n    assert money.RATE == 1\n"
     app.write({"src/money.py": "RATE = 1\n", "tests/test_money.py": test}).commit()
@@ -172,6 +183,37 @@ def test_tests_in_a_worktree_import_its_code_and_not_the_main_checkouts(app):
     [tests] = json.loads(app.cli("task", "Do it", *options, env=env).stdout)["tests"]
 
     assert (tests["runner"], tests["detail"]) == ("pytest", "1 failed")
+
+
+@pytest.mark.parametrize(("runner", "listing"), [("vitest", "list"), ("jest", "--listTests")])
+def test_a_worktree_has_the_checkouts_packages_and_its_runner_does_not_find_it(
+    app, runner, listing
+):
+    test = "import { test } from 'vitest'\n" * (runner == "vitest") + "test('it', () => {})\n"
+    package = {"devDependencies": {runner: "*"}}
+    app.write({"package.json": package, "a.test.js": test, ".gitignore": "node_modules\n"}).commit()
+    (app.root / "node_modules").symlink_to(RUNNERS)
+
+    [tests] = run_script(app, "cp a.test.js b.test.js", "--worktree")["tests"]
+
+    assert (tests["runner"], tests["detail"]) == (runner, "2 passed")
+    found = subprocess.check_output([RUNNERS / ".bin" / runner, listing], cwd=app.root, text=True)
+    assert found.count(".test.js") == 1
+
+
+def test_a_workspace_package_in_a_worktree_is_the_worktrees_own(app):
+    app.write({"lib/index.js": "exports.rate = 1\n", ".gitignore": "node_modules/\n"})
+    app.write({"web/main.js": "process.exit(require('lib').rate)\n"}).commit()
+    (app.root / "web/node_modules").mkdir()
+    (app.root / "web/node_modules/lib").symlink_to("../../lib")
+    work = "echo exports.rate = 7 > lib/index.js"
+
+    report = run_script(app, work, "--worktree", "--test", "node web/main.js")
+
+    assert (report["tests"][0]["detail"], [*files_of(report)]) == (
+        "exit status 7",
+        ["lib/index.js"],
+    )
 
 
 def test_it_needs_no_git_and_takes_any_file_name(tmp_path):

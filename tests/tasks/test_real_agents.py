@@ -85,6 +85,11 @@ def test_the_report_matches_the_tree(kind, tmp_path):
     assert not (shop.root / "api/tool.py").exists()
 
 
+def worktrees_of(app):
+    lines = app.git("worktree", "list", "--porcelain").splitlines()
+    return [Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")]
+
+
 def test_a_bare_prompt_torn_lines_and_a_file_that_another_changed_too(app):
     agent = hooked(Claude, app)
     app.cli("memory", "learn", LESSON)
@@ -161,8 +166,8 @@ def test_in_a_worktree_it_is_guarded_and_a_kill_leaves_no_process(kind, app):
     agent, state = hooked(kind, app), {}
 
     def kill_when_ready():
-        made = wait_for(lambda: list(app.root.glob(".coherence-worktrees/*/made.txt")))
-        state["id"] = made[0].parent.name
+        [made] = wait_for(lambda: [f for f in worktrees_of(app) if (f / "made.txt").exists()])
+        state["id"] = made.name
         state["before"] = processes_of(state["id"])
         state["kill"] = app.cli("kill", state["id"])
 
@@ -180,6 +185,7 @@ def test_in_a_worktree_it_is_guarded_and_a_kill_leaves_no_process(kind, app):
     assert processes_of(state["id"]) == []
     assert files_of(report) == {"made.txt": ("added", 1, 0, "agent")}
     assert len(report["denials"]) == 1
+    assert (Path(report["root"], "made.txt").exists(), [*app.root.rglob("made.txt")]) == (True, [])
     assert report["cost"]["basis"] == ("reported" if kind is Claude else "unknown")
     assert app.git("status", "--porcelain") == ""
 

@@ -9,7 +9,7 @@ from coherence.hosts.headless.run import Usage
 Status = Literal["running", "done", "failed", "killed", "timed out", "over budget", "crashed"]
 Verdict = Literal["pass", "fail", "not run"]
 DENIED, NOTE = "Denied", "Note"  # The verbs of steps that are ours.
-# Within the checkout, because hosts trust by folder and Node seeks packages upward.
+# Within the checkout, for a host that trusts by folder.
 WORKTREES = ".coherence-worktrees"
 TURNED_AWAY = ("rate limit", "authentication")  # The outcomes at which the next agent takes over.
 

@@ -1,5 +1,6 @@
 """A report in words that the terminal, Markdown and the page all show."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -93,6 +94,6 @@ def _attempt(attempt: Attempt) -> str:
 
 def _worktree(task: Task) -> Iterator[str]:
     if task.branch and Path(task.root).is_dir():
-        folder = "/".join(top_of(Path(task.root)).parts[-2:])
+        folder = visible(shlex.quote(str(top_of(Path(task.root)))))
         yield f"The changes are in {folder}. Commit them there, then: git merge {task.branch}"
         yield f"To drop the folder: git worktree remove --force {folder}"

@@ -26,7 +26,8 @@ from coherence.tasks.settings import read_settings
 from coherence.tasks.store import Store
 from coherence.tasks.tree import take_start
 from coherence.tasks.watchman import watched
-from coherence.workspace.copies import make_site
+from coherence.tasks.worktrees import move_out
+from coherence.workspace.copies import NO_REINSTALL, make_site
 from coherence.workspace.processes import end_marked, unwinding_on_signals
 from coherence.workspace.registry import top_of
 from coherence.workspace.roots import daemon_and_folder
@@ -116,6 +117,7 @@ def _import_from_worktree(store: Store, task: Task) -> None:
     """Or the agent's tests, and ours, would pass on the main checkout's code."""
     site = store.folder(task.id) / "site"
     make_site(site, top_of(store.root), top_of(Path(task.root)))
+    os.environ.update(NO_REINSTALL)
     given = os.environ.get("PYTHONPATH")
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(site), given]))
 
@@ -134,6 +136,7 @@ def _conclude(store: Store, task: Task, may_test: bool) -> None:
         orders.close_order(task, report)
     if task.branch:
         launch.stop(wire.project_prefix(str(daemon_and_folder(Path(task.root))[0])))
+        move_out(task)
 
 
 def _account(store: Store, task: Task, start: Start) -> Report:

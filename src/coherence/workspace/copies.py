@@ -19,10 +19,12 @@ _LEFT_OUT = frozenset(
 )
 # What git ignores is copied up to this size, so that writing to it is harmless. More is linked.
 _MOST_BYTES, _BYTES_PER_FILE = 40_000_000, 10_000
-_SETTINGS = {
+NO_REINSTALL = {
+    "npm_config_verify_deps_before_run": "false",  # pnpm would reinstall through the links.
+}
+_SETTINGS = NO_REINSTALL | {
     "PYTHONDONTWRITEBYTECODE": "1",  # An edit of the same size and second would go unseen.
     "UV_NO_SYNC": "1",  # `uv run` would point the shared environment at the copy.
-    "npm_config_verify_deps_before_run": "false",  # pnpm would reinstall through the links.
 }
 
 
@@ -47,13 +49,22 @@ def throwaway_copy(root: Path, wanted: Callable[[str], bool] = bool) -> Iterator
         yield Copy(copier.moved(root), _environment(copier, scratch / "site"))
 
 
+def lend_packages(top: Path, worktree: Path) -> None:
+    """Gives a new worktree each `node_modules` as links. Workspace packages lead to its own."""
+    copier = _Copier(top, worktree, worktree, bool)
+    for path in (path for path in copier.ignored if path.name == "node_modules" and path.is_dir()):
+        own = copier.moved(path)
+        if own.parent.is_dir() and own.parent.resolve() == own.parent and not os.path.lexists(own):
+            copier.folder(path, is_installed=True)
+
+
 class _Copier:
     def __init__(self, top: Path, copy: Path, scratch: Path, wanted: Callable[[str], bool]) -> None:
         self._wanted = wanted
         self.top, self.copy, self._scratch = top, copy, scratch
         listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         ignored = split_paths(git(top, *listing)) if is_repository(top) else []
-        self._ignored = {top / path for path in ignored}
+        self.ignored = {top / path for path in ignored}
 
     def moved(self, path: Path) -> Path:
         return self.copy / path.relative_to(self.top) if path.is_relative_to(self.top) else path
@@ -66,7 +77,9 @@ class _Copier:
             if path.name in _LEFT_OUT or path == self._scratch:
                 continue
             if path.is_symlink():  # A workspace package is a link, and must lead into the copy.
-                self.moved(path).symlink_to(self.moved(Path(os.path.realpath(path))))
+                link, target = self.moved(path), self.moved(Path(os.path.realpath(path)))
+                is_inner = target.is_relative_to(self.copy)  # Relative, so the copy may be moved.
+                link.symlink_to(os.path.relpath(target, link.parent) if is_inner else target)
             elif path.is_dir() and _holds_packages(path, is_installed):
                 self.folder(path, is_installed=True)
             elif is_installed or self._is_shared(path):
@@ -81,7 +94,7 @@ class _Copier:
             return True
         if any(os.path.exists(path / marker) for marker in ("pyvenv.cfg", "conda-meta")):
             return True
-        return path in self._ignored and (path.name.startswith(".env") or _is_large(path))
+        return path in self.ignored and (path.name.startswith(".env") or _is_large(path))
 
 
 def _holds_packages(folder: Path, is_installed: bool) -> bool:

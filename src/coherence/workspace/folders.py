@@ -25,6 +25,13 @@ def state_folder(root: Path) -> Path:
     return folder
 
 
+def data_folder(root: Path) -> Path:
+    """Holds a repository's work that is the user's to keep or drop."""
+    folder = platformdirs.user_data_path("coherence") / repository_key(root)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder.resolve()
+
+
 def config_folder() -> Path:
     """Holds what the user writes for themselves."""
     return platformdirs.user_config_path("coherence")

@@ -41,6 +41,8 @@ _STATUSES = {429 % 256: 429, 401 % 256: 401, 403 % 256: 403, 41: 401}
 
 
 class GeminiRun(Run):
+    trusts_by_folder = True
+
     def __init__(self, launch: Launch) -> None:
         super().__init__(launch)
         self._session = self._pieces = ""

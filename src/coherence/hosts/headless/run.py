@@ -73,6 +73,7 @@ class Run:
     reports_cost: ClassVar[bool] = False
     keeps_budget: ClassVar[bool] = False  # It stops itself at `Launch.dollars`.
     answers_interrupt: ClassVar[bool] = False  # On SIGINT it prints its cost, and exits.
+    trusts_by_folder = False  # Not by repository, so a worktree elsewhere is a stranger to it.
     has_call_hooks: ClassVar[bool] = True
     litter: ClassVar[tuple[str, ...]] = ()  # Starts of the names of its own files in a project.
 
