@@ -62,6 +62,7 @@ def test_the_prompt_stays_one_argument_and_the_report_has_three_forms(app):
     [task] = json.loads(app.cli("task", "list", "--json").stdout)["tasks"]
     markdown = app.cli("task", "show", task["id"][:6], "--markdown", "--diff").stdout
     assert "## Files" in markdown
+    assert " Cost unknown.\n" in markdown
     assert (
         f"```diff\n@@ -0,0 +1,{app.read('prompt.txt').count(chr(10)) + 1} @@\n+{prompt}" in markdown
     )
@@ -214,6 +215,16 @@ def test_a_workspace_package_in_a_worktree_is_the_worktrees_own(app):
         "exit status 7",
         ["lib/index.js"],
     )
+
+
+def test_a_test_file_that_cannot_be_loaded_is_reported_with_its_cause(app):
+    app.write({"tests/test_it.py": "import absent\ndef test_it():\n    assert absent\n"}).commit()
+    options = ("--command", script("touch new.py"), "--json")
+
+    done = app.cli("task", "Do it", *options, env={"PATH": f"{BIN}:{os.environ['PATH']}"})
+
+    [failure] = json.loads(done.stdout)["tests"][0]["failures"]
+    assert "No module named 'absent'" in failure
 
 
 def test_it_needs_no_git_and_takes_any_file_name(tmp_path):

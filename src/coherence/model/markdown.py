@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 # Only a code span keeps GitHub from making a mention, a reference or a link of a word.
 _CODE = re.compile(r"«([^»]*)»|([^\s«]*[@#][^\s«]*)")
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# All but the marks that end a clause. After a digit, a full stop could begin a list.
+_PUNCTUATION = re.compile(r"(?![,;]|:(?: |$)|(?<!\d)\.(?: |$))[!-/:-@\[-`{-~]")
 
 
 def inline(text: str) -> str:

@@ -50,7 +50,8 @@ def detected_command(
         options = [f"--test-reporter={_REPORTER.as_uri()}", f"--test-reporter-destination={out}"]
         options += [f"--test-name-pattern={pattern}"] if pattern else []
         return [program, "--test", *options, *files]
-    options = [f"--outputFile={out}", f"--testNamePattern={pattern}", "--bail=0"]
+    options = [f"--outputFile={out}", "--bail=0"]
+    options += [f"--testNamePattern={pattern}"] if pattern else []  # vitest refuses an empty one.
     if setup.runner == "vitest":
         return [program, "run", "--reporter=json", "--coverage.enabled=false", *options, *files]
     options += ["--runTestsByPath"] if files else []

@@ -98,13 +98,15 @@ def _by_exit(name: str, done: Finished) -> TestRun:
     return TestRun(name, "pass", "exit status 0")
 
 
+def _failure(case: Case) -> str:
+    """A file that could not be loaded has its cause at the end of a traceback."""
+    said = case.message if case.titles else cause(case.message)
+    return one_line(f"{' '.join((case.file, *case.titles))}: {said}", 200)
+
+
 def _by_cases(name: str, cases: list[Case]) -> TestRun:
     cases = [case for case in cases if not case.file.startswith(f"{WORKTREES}/")]
-    failures = tuple(
-        one_line(f"{' '.join((case.file, *case.titles))}: {case.message}", 200)
-        for case in cases
-        if case.status in ("failed", "error")
-    )
+    failures = tuple(_failure(case) for case in cases if case.status in ("failed", "error"))
     counts = Counter(case.status for case in cases)
     verdict: Verdict = "fail" if failures else "pass" if counts["passed"] else "not run"
     detail = ", ".join(f"{count} {status}" for status, count in counts.items()) or "no test ran"
