@@ -85,6 +85,18 @@ def test_the_report_matches_the_tree(kind, tmp_path):
     assert not (shop.root / "api/tool.py").exists()
 
 
+def test_a_command_that_changes_folder_is_read_from_where_it_began(app):
+    app.write({"api/urls.py": "A = 1\n", "api/v2/urls.py": "B = 1\n"}).commit()
+    steps = [Shell("cd api && echo C = 1 >> urls.py"), Shell("echo a > new.py; cd v2")]
+
+    report, _ = delegate({hooked(Claude, app): steps})
+
+    assert files_of(report) == {
+        "api/new.py": ("added", 1, 0, "agent"),
+        "api/urls.py": ("changed", 1, 0, "agent"),
+    }
+
+
 def worktrees_of(app):
     lines = app.git("worktree", "list", "--porcelain").splitlines()
     return [Path(line.partition(" ")[2]) for line in lines if line.startswith("worktree ")]

@@ -62,7 +62,9 @@ class Intent:
 
     def __init__(self, event: Event) -> None:
         self.action = action = event.action
-        self.script = parse(action.command, event.cwd) if isinstance(action, Shell) else None
+        self.script = (
+            parse(action.command, event.command_cwd) if isinstance(action, Shell) else None
+        )
         self._commands = self.script.commands if self.script else ()
 
     @cached_property

@@ -2,12 +2,15 @@
 
 import os
 import time
+from collections import deque
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from coherence.lifecycle.caller import word_marks
-from coherence.model.events import Event, Shell
+from coherence.model.events import Event, Moment, Shell
 from coherence.shell.script import parse
 from coherence.workspace.state import State
 
@@ -15,6 +18,23 @@ from coherence.workspace.state import State
 class Call(NamedTuple):
     mark: int  # The tree's when the call began.
     at: float
+
+
+class Beginnings:
+    """Where the latest shell calls began."""
+
+    def __init__(self) -> None:
+        self._latest: deque[Event] = deque(maxlen=256)
+
+    def placed(self, event: Event) -> Event:
+        if not (isinstance(event.action, Shell) and event.call):
+            return event
+        if event.moment is Moment.BEFORE_TOOL:
+            self._latest.appendleft(event)
+            return event
+        key = event.actor.id, event.call
+        began = (each.cwd for each in self._latest.copy() if (each.actor.id, each.call) == key)
+        return replace(event, began_in=next(began, ""))
 
 
 def open_call(state: State, root: Path, event: Event, mark: int) -> None:

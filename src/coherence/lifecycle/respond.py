@@ -34,7 +34,7 @@ def respond(event: Event, projects: Projects, started: float, is_wary: bool = Fa
 
     With `is_wary`, the project's config can loosen neither the guard nor the audit.
     """
-    top = projects.top
+    top, event = projects.top, projects.beginnings.placed(event)
     guarded = strangers.Stranger(top.root, outer=top) if is_wary else top
     return _decide(event, guarded, projects.clerk, partial(_features, event, projects, started))
 

@@ -23,7 +23,7 @@ def shown_paths(event: Event, context: Context) -> dict[str, bool]:
     """The project's files that a call showed, and whether it showed each whole."""
     action, shown = event.action, {}
     if isinstance(action, Shell):
-        shown = shown_files(parse(action.command, event.cwd))
+        shown = shown_files(parse(action.command, event.command_cwd))
     elif isinstance(action, Read) and os.path.isfile(action.path):
         shown = {action.path: action.whole}
     return {path: whole for file, whole in shown.items() if (path := context.relative(file))}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from coherence.lifecycle.audit import Clerk
-from coherence.lifecycle.calls import Call, close_call, open_call
+from coherence.lifecycle.calls import Beginnings, Call, close_call, open_call
 from coherence.lifecycle.context import Context, Outcome
 from coherence.lifecycle.installation import own_version
 from coherence.lifecycle.moments import FROM_OUTSIDE, MAY_WRITE, SHARED_RULES, TABLE, Row
@@ -37,6 +37,7 @@ class Projects:
     def __init__(self, root: Path, stays: bool = False) -> None:
         self.top = Context(root, stays)
         self.clerk = Clerk()
+        self.beginnings = Beginnings()
         self._stays = stays
         self._members: dict[str, Context] = {}
         self._searched: object = None  # The search that the members share.
@@ -141,7 +142,7 @@ class Projects:
         elif isinstance(action, Read):
             paths = [action.path]
         elif isinstance(action, Shell):
-            script = parse(action.command, event.cwd)
+            script = parse(action.command, event.command_cwd)
             paths += [command.cwd for command in script.commands if command.cwd]
             paths += [use.path for use in (*script.reads, *script.writes, *script.deletes)]
         folders = self.top.config.projects

@@ -99,7 +99,7 @@ def call_of(event: Event, root: Path) -> Call:
         return Call(lambda path: os.path.realpath(root / path) in paths, False, touches)
     if isinstance(action, Shell):
         line = action.command
-        script = cache(lambda: parse(line, os.path.realpath(event.cwd)))
+        script = cache(lambda: parse(line, os.path.realpath(event.command_cwd)))
         brings = ("git" in line or "gh" in line) and any(map(brings_from_git, script().commands))
 
         def names(path: str) -> bool:
@@ -107,7 +107,7 @@ def call_of(event: Event, root: Path) -> Call:
             is_ours = any(fnmatchcase(path, pattern) for each in written for pattern in each)
             return is_ours or script().names(os.path.normpath(root / path))
 
-        return Call(names, brings, RECORDS_FOLDER in line + event.cwd)
+        return Call(names, brings, RECORDS_FOLDER in line + event.command_cwd)
     return Call(lambda path: False, False, False)
 
 

@@ -30,7 +30,7 @@ def end(event: Event, context: Context) -> Iterable[Finding]:
     changed = [*tree.changed_since(call.mark), *gone]
     own: list[str] = []
     if isinstance(action, Shell):
-        own = named_by(action.command, event.cwd, tree.root, changed)
+        own = named_by(action.command, event.command_cwd, tree.root, changed)
     elif isinstance(action, Write):
         edited = {os.path.realpath(p) for e in action.edits for p in (e.path, e.moved_from) if p}
         own = [path for path in changed if f"{tree.root}/{path}" in edited]

@@ -78,3 +78,9 @@ class Event(Struct, frozen=True):
     output: str | None = None  # What a finished read or shell call showed, if the host says.
     task: str = ""  # The id of the `coherence task` that started this agent.
     is_bare: bool = False  # That task gives the agent no memory, or has given it already.
+    began_in: str = ""  # After a shell call, whose own `cd` Claude Code has followed in `cwd`.
+
+    @property
+    def command_cwd(self) -> str:
+        """The folder that a shell command is to be read from."""
+        return self.began_in or self.cwd
