@@ -68,10 +68,7 @@ MIGRATIONS = (
     """,
     "ALTER TABLE calls ADD COLUMN session TEXT NOT NULL DEFAULT ''",
     """
-    CREATE TABLE debts (root TEXT, key TEXT, actor TEXT, at REAL NOT NULL, PRIMARY KEY (root, key));
-    CREATE TABLE spellings (
-        root TEXT, path TEXT, version INTEGER, hits BLOB NOT NULL, at REAL NOT NULL,
-        PRIMARY KEY (root, path, version))
+    CREATE TABLE debts (root TEXT, key TEXT, actor TEXT, at REAL NOT NULL, PRIMARY KEY (root, key))
     """,
     """
     CREATE TABLE stops (
@@ -82,11 +79,6 @@ MIGRATIONS = (
     CREATE TABLE files (
         path TEXT PRIMARY KEY, version TEXT NOT NULL, stamp INTEGER NOT NULL,
         number INTEGER NOT NULL, writer TEXT NOT NULL, name TEXT NOT NULL, at REAL NOT NULL
-    ) WITHOUT ROWID;
-    CREATE TABLE views (
-        actor TEXT, path TEXT, name TEXT NOT NULL, label TEXT NOT NULL, seen TEXT NOT NULL,
-        known TEXT NOT NULL, whole TEXT NOT NULL, loaded TEXT NOT NULL, told INTEGER NOT NULL,
-        twin_of TEXT NOT NULL, mark INTEGER NOT NULL, at REAL NOT NULL, PRIMARY KEY (actor, path)
     ) WITHOUT ROWID;
     CREATE TABLE openings (
         actor TEXT, call TEXT, path TEXT, name TEXT NOT NULL, before TEXT NOT NULL, proposed TEXT,
@@ -99,7 +91,6 @@ MIGRATIONS = (
     """,
     "CREATE TABLE passes (id TEXT PRIMARY KEY, shown TEXT, granted INTEGER, at REAL NOT NULL)",
     """
-    DROP TABLE views;
     CREATE TABLE views (
         actor TEXT NOT NULL, path TEXT NOT NULL, name TEXT NOT NULL, label TEXT NOT NULL,
         seen TEXT NOT NULL, known TEXT NOT NULL, loaded TEXT NOT NULL, told INTEGER NOT NULL,
@@ -109,7 +100,6 @@ MIGRATIONS = (
     CREATE INDEX views_by_pairing ON views (actor, twin_of, mark)
     """,
     """
-    DROP TABLE spellings;
     CREATE TABLE sightings (
         kind TEXT, root TEXT, path TEXT, version INTEGER, hits BLOB NOT NULL, at REAL NOT NULL,
         PRIMARY KEY (kind, root, path, version))
