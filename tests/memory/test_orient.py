@@ -58,7 +58,7 @@ def test_a_crowded_orient_keeps_the_briefing_and_points_to_its_rest(project):
     briefing = "\n".join(f"Rule {n} must be kept." for n in range(1, 2000))
     project.write({**APP, **OWN_FILE, "AGENTS.md": briefing})
     project.write({".coherence/hooks/SessionStart.append.md": "x " * 1900}).commit()
-    write_lessons(project, ["One lesson"])
+    write_lessons(project, ["One lesson that is too long for what a whole line leaves over. " * 4])
 
     text = Session(project).start()
 
