@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from coherence.checkers.settings import FILES, settings_over
+from coherence.checkers.settings import FILES, may_guard, settings_over
 from coherence.enforcement.report import Report, Result
 
 
@@ -15,7 +15,9 @@ def with_checkers(root: Path, report: Report, timeout: float) -> Report:
     for name in FILES:
         governed: dict[Path, list[Result]] = defaultdict(list)
         for result in filter(_is_open, results.values()):
-            if settings := settings_over(name, root / result.targets[0].path, root):
+            thing = result.targets[0]
+            settings = settings_over(name, root / thing.path, root)
+            if settings and may_guard(name, settings, root / thing.path, thing.word):
                 governed[settings].append(result)
         for settings, rules in governed.items():
             from coherence.checkers.witness import witness  # Most projects have no checker.

@@ -71,7 +71,7 @@ class Modules:
 
     def _add(self, path: str, root: str) -> None:
         if path not in self.names:
-            inner = posixpath.relpath(path, root or ".")
+            inner = path.removeprefix(f"{root}/") if root else path
             name = module_path(inner) if path.endswith(".py") else inner
             self.names[path] = name.replace("/", ".")
             if posixpath.basename(path) != "__init__.py":

@@ -7,6 +7,7 @@ from pathlib import Path
 from coherence.workspace.registry import top_of
 
 TACH, IMPORT_LINTER, PYRIGHT = "tach", "import-linter", "Pyright"
+TACH_DOMAIN = "tach.domain.toml"
 # The files that each reads, in its own order, with what a shared one must hold.
 FILES = {
     TACH: {"tach.toml": b"", "pyproject.toml": b"[tool.tach"},
@@ -31,6 +32,19 @@ def settings_in(checker: str, folder: Path) -> Path | None:
 def settings_over(checker: str, path: Path, root: Path) -> Path | None:
     """The nearest, from a path of the project at `root` up to the top of its repository."""
     return next(filter(None, (settings_in(checker, f) for f in upward(path, root))), None)
+
+
+def may_guard(checker: str, settings: Path, path: Path, name: str) -> bool:
+    """False where the text alone rules it out, which spares reading the project's modules."""
+    if checker == PYRIGHT:
+        return name.startswith("_")
+    if checker != TACH:
+        return True
+    domains = (folder / TACH_DOMAIN for folder in upward(path, settings.parent))
+    try:
+        return any(b"interfaces" in f.read_bytes() for f in (settings, *domains) if f.is_file())
+    except OSError:
+        return True  # Whoever reads it next says why.
 
 
 def upward(path: Path, root: Path) -> Iterator[Path]:

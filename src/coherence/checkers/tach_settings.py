@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from wcmatch import glob
 
 from coherence.checkers.reading import Modules, reading, toml_table
+from coherence.checkers.settings import TACH_DOMAIN
 from coherence.code.python.roots import folders_above
 
 ROOT = "<root>"  # The code that is in no module.
-DOMAIN = "tach.domain.toml"
 
 
 class Dependency(Struct, frozen=True):
@@ -76,7 +76,7 @@ class Tach:
         self.interfaces = list(self.settings.interfaces)
         self.missing: list[str] = []  # Declared, and not among the files.
         self._declare(self.settings.modules)
-        for path in sorted(path for path in files if posixpath.basename(path) == DOMAIN):
+        for path in sorted(path for path in files if posixpath.basename(path) == TACH_DOMAIN):
             if name := self.code.names.get(posixpath.dirname(path)):
                 self._declare_domain(name, _read(file.parent / path))
 

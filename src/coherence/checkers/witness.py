@@ -44,7 +44,7 @@ def witness(
     home = settings.parent
     claimed = list(results)
     try:
-        files = [p for p in list_files(home, Exclusions(home, ())) if os.path.isfile(home / p)]
+        files = [p for p in list_files(home, Exclusions(home, ())) if os.path.isfile(f"{home}/{p}")]
         checker = CHECKERS[name](settings, files)
         rules = {r.address: _rule(r, root, home) for r in results}
         hosts = {address: _hosts(checker, rule) for address, rule in rules.items()}
