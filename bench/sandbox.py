@@ -38,12 +38,12 @@ class Timed:
     err: str
 
 
-def megabytes(pid: int) -> float:
-    """Resident memory of a process and its descendants."""
+def megabytes(pid: int, without: str = "") -> float:
+    """Resident memory of a process and its descendants, but those that run the module `without`."""
     parent, total = psutil.Process(pid), 0
     for process in (parent, *parent.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
+            total += 0 if without in process.cmdline()[1:4] else process.memory_info().rss
     return total / 1e6
 
 

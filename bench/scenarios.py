@@ -11,13 +11,15 @@ from bench.peers.choice import CHECKERS, SERVERS
 from bench.sandbox import COHERENCE, Sandbox, Timed, megabytes, require
 from bench.spec import read_rules
 
+_MAP_BUILDER = "coherence.memory.repo_map.current"  # Runs once, for a project without a cache.
 Samples = defaultdict[str, list[float]]
 
 
 class Scenarios:
     def __init__(self, box: Sandbox, rounds: int, seed: int) -> None:
         self._box, self._rounds, self._seed = box, rounds, seed
-        self.samples: Samples = defaultdict(list)
+        self.samples: _MAP_BUILDER = "coherence.memory.repo_map.current"  # Runs once, for a project without a cache.
+Samples = defaultdict(list)
         self.entries = box.entries()
 
     def runs(self) -> None:
@@ -45,10 +47,10 @@ class Scenarios:
                 self._edits(host, peer, editor)
                 self._shell_commands(host, peer, editor)
                 self.samples["stop"].append(host.stop())
-                self.samples["memory"].append(megabytes(daemon))
+                self._weigh(daemon)
             for _ in range(max(1, self._rounds // 2)):
                 self._hub_edits(host, peer, editor)
-                self.samples["memory"].append(megabytes(daemon))
+                self._weigh(daemon)
         require(self._box.daemon() == daemon, "the daemon was replaced while it was timed")
 
     def references(self) -> None:
@@ -65,6 +67,10 @@ class Scenarios:
                     edit.apply(box.root)
                     self.samples["references"].append(server.after_edit(edit, declaration, known))
                 self.samples["peer memory"].append(megabytes(server.process.pid))
+
+    def _weigh(self, daemon: int) -> None:
+        self.samples["memory"].append(megabytes(daemon, without=_MAP_BUILDER))
+        self.samples["memory with builder"].append(megabytes(daemon))
 
     def _editor(self) -> Editor:
         """Starts from the release, with the same seed each time."""

@@ -44,6 +44,8 @@ def timings(corpus: Corpus, samples: Mapping[str, list[float]]) -> str:
     if "edit" in samples:
         lines.append(_spread(samples["edit"]))
         lines.append(_memory(corpus, samples["memory"], samples.get("peer memory")))
+        peak = f"{max(samples['memory with builder']):,.0f} MB"
+        lines.append(["… with the process that first builds the repo map", "", peak, *[""] * 6])
     return markdown(_HEADINGS, lines)
 
 
