@@ -18,8 +18,7 @@ Samples = defaultdict[str, list[float]]
 class Scenarios:
     def __init__(self, box: Sandbox, rounds: int, seed: int) -> None:
         self._box, self._rounds, self._seed = box, rounds, seed
-        self.samples: _MAP_BUILDER = "coherence.memory.repo_map.current"  # Runs once, for a project without a cache.
-Samples = defaultdict(list)
+        self.samples: Samples = defaultdict(list)
         self.entries = box.entries()
 
     def runs(self) -> None:

@@ -15,8 +15,14 @@ from coherence.adoption.declared import Declared, Guarded, Header
 from coherence.adoption.from_import_linter import read_import_linter
 from coherence.adoption.from_tach import read_tach
 from coherence.adoption.scaffold import title_and_file
-from coherence.checkers.settings import FILES, IMPORT_LINTER, TACH, settings_in, settings_over
-from coherence.checkers.tach_settings import DOMAIN
+from coherence.checkers.settings import (
+    FILES,
+    IMPORT_LINTER,
+    TACH,
+    TACH_DOMAIN,
+    settings_in,
+    settings_over,
+)
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
@@ -175,7 +181,7 @@ def _bullet(guarded: Guarded) -> str:
 
 def _owners_line(owners: CodeOwners, root: Path, folder: str) -> list[str]:
     """A team often owns a module through its `tach.domain.toml`."""
-    marker = DOMAIN if (root / folder / DOMAIN).exists() else "__init__.py"
+    marker = TACH_DOMAIN if (root / folder / TACH_DOMAIN).exists() else "__init__.py"
     who = owners.of(os.path.relpath(root / folder / marker, top_of(root)))
     return [f"owners: {one_line(', '.join(who), 1000)}"] if who else []
 
