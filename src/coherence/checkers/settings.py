@@ -35,15 +35,18 @@ def settings_over(checker: str, path: Path, root: Path) -> Path | None:
 
 
 def may_guard(checker: str, settings: Path, path: Path, name: str) -> bool:
-    """False where the text alone rules it out, which spares reading the project's modules."""
+    """False where the settings alone rule it out, which spares reading the project's modules."""
     if checker == PYRIGHT:
         return name.startswith("_")
     if checker != TACH:
         return True
+    import tomllib
+
     domains = (folder / TACH_DOMAIN for folder in upward(path, settings.parent))
     try:
-        return any(b"interfaces" in f.read_bytes() for f in (settings, *domains) if f.is_file())
-    except OSError:
+        texts = (f.read_text(encoding="utf-8") for f in (settings, *domains) if f.is_file())
+        return any("interfaces" in repr(tomllib.loads(text)) for text in texts)
+    except (OSError, ValueError):
         return True  # Whoever reads it next says why.
 
 
