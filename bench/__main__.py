@@ -15,6 +15,7 @@ from bench.init import init
 from bench.journal import journal
 from bench.lexicon import lexicon
 from bench.memory import memory
+from bench.monorepo import monorepo
 from bench.sandbox import WrongAnswerError, sandbox
 from bench.scenarios import Scenarios
 from bench.scope import edit_to_page
@@ -31,6 +32,7 @@ FEATURES = {
     "cost": ("The cost of change", cost),
     "memory": ("Memory", memory),
     "journal": ("100,000 records", journal),
+    "monorepo": ("Outside 50 adopted folders", monorepo),
     "audit": ("The audit log", audit),
     "guard": ("The guard", guard),
     "freshness": ("500 tracked files and 16 sessions", freshness),
