@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -238,3 +240,9 @@ def approve(project, id):
     writer = Writer(project.root, PERSON, PERSON)
     with closing(writer.index):
         writer.write(Approval, weakening=id, what="It is weakened.", because="It is meant.")
+
+
+def test_its_two_threads_do_not_race_to_read_the_interpreters_settings():
+    script = "import sysconfig, coherence.review.branch; print(sysconfig._CONFIG_VARS is not None)"
+
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"

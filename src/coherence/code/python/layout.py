@@ -2,6 +2,7 @@
 
 import posixpath
 import sys
+import sysconfig
 from collections.abc import Collection, Iterable
 from keyword import iskeyword
 from pathlib import Path
@@ -18,6 +19,9 @@ from coherence.code.python.roots import MANIFESTS, SourceRoots, folders_above
 from coherence.code.rewrite import Rewrite
 from coherence.model.problems import UnavailableError
 from coherence.workspace.root import worktree_top
+
+# `find_ty_bin` reads these. Python 3.11 fills them on first use, and shows a second thread half.
+sysconfig.get_config_vars()
 
 SUPPORT = (*MANIFESTS, "ty.toml")
 # Loaded before any project code, so no project module can stand in for them.
