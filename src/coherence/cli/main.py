@@ -9,68 +9,12 @@ from typing import ClassVar
 
 import click
 
+from coherence.cli.catalog import ROWS, SECTIONS
 from coherence.model.problems import CoherenceError, InputError
-
-# Name -> "module:attribute" within this package.
-COMMANDS = {
-    "init": "init:init",
-    "status": "status:status",
-    "scope": "scope:scope",
-    "run": "run:run",
-    "refute": "refute:refute",
-    "baseline": "baseline:baseline",
-    "diff": "diff:diff",
-    "query": "query:query",
-    "spec": "spec:spec",
-    "scaffold": "scaffold:scaffold",
-    "hooks": "hooks:hooks",
-    "adopt": "adopt:adopt",
-    "doctor": "doctor:doctor",
-    "docs": "docs:docs",
-    "lexicon": "lexicon:lexicon",
-    "memory": "memory:memory",
-    "economy": "economy:economy",
-    "calibrate": "calibrate:calibrate",
-    "mass": "mass:mass",
-    "why": "why:why",
-    "artifacts": "artifacts:artifacts",
-    "track": "artifacts:track",
-    "untrack": "artifacts:untrack",
-    "wrote": "artifacts:wrote",
-    "rules": "rules:rules",
-    "journal": "journal:journal",
-    "work": "work:work",
-    "decide": "decide:decide",
-    "retract": "decide:retract",
-    "conjecture": "conjecture:conjecture",
-    "resolved": "conjecture:resolved",
-    "dismiss": "conjecture:dismiss",
-    "defect": "defect:defect",
-    "classify": "defect:classify",
-    "experiment": "experiment:experiment",
-    "unable": "escalate:unable",
-    "escalate": "escalate:escalate",
-    "acknowledge": "escalate:acknowledge",
-    "enact": "enact:enact",
-    "approve": "approve:approve",
-    "guard": "guard:guard",
-    "trust": "trust:trust",
-    "permission": "permission:permission",
-    "mcp": "mcp:mcp",
-    "task": "task:task",
-    "start": "scope:start",
-    "kill": "task:kill",
-    "budget": "budget:budget",
-    "narrator": "narrator:narrator",
-    "audit": "audit:audit",
-    "report": "report:report",
-    "pause": "pause:pause",
-    "serve": "serve:serve",
-}
 
 
 class LazyGroup(click.Group):
-    table: ClassVar[dict[str, str]] = COMMANDS
+    table: ClassVar[dict[str, str]] = {}  # Name -> "module:attribute" within this package.
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, *self.table]
@@ -79,11 +23,42 @@ class LazyGroup(click.Group):
         if cmd_name not in self.table:
             return self.commands.get(cmd_name)
         module, _, attribute = self.table[cmd_name].partition(":")
-        command: click.Command = getattr(import_module(f"coherence.cli.{module}"), attribute)
-        return command
+        return _summarized(getattr(import_module(f"coherence.cli.{module}"), attribute))
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand as error:  # It suggests only from those already imported.
+            names = self.list_commands(ctx)
+            raise click.NoSuchCommand(error.command_name, possibilities=names, ctx=ctx) from None
 
 
-@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+class _Catalog(LazyGroup):
+    table: ClassVar[dict[str, str]] = {name: row.target for name, row in ROWS.items()}
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, ROWS))
+        for title, rows in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(row.name.ljust(width), row.summary) for row in rows])
+        click.Command.format_options(self, ctx, formatter)
+
+
+def _summarized(command: click.Command) -> click.Command:
+    """Left to itself, click cuts a summary at the end of the line."""
+    command.short_help = command.get_short_help_str(limit=sys.maxsize)
+    for each in getattr(command, "commands", {}).values():
+        _summarized(each)
+    return command
+
+
+@click.group(
+    cls=_Catalog,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="New here? Run `coherence init` in your project. Every command takes --help.",
+)
 @click.version_option(package_name="coherence-kit", prog_name="coherence")
 def coherence() -> None:
     """Keep what coding agents build in line with what people meant."""
