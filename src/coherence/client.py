@@ -5,6 +5,7 @@ import sys
 import time
 
 from coherence.daemon import wire
+from coherence.daemon.asking import ask
 from coherence.workspace.root import served_from
 
 
@@ -32,22 +33,3 @@ def main() -> None:
     sys.stdout.buffer.write(answer)
     sys.stdout.buffer.flush()
     os._exit(0)  # Interpreter shutdown is a tenth of a hook's time.
-
-
-def ask(root: str, verb: str, body: bytes, may_redirect: bool = True) -> bytes:
-    """The same answer from the daemon, from a new one, or from this process."""
-    try:
-        kind, answer = wire.exchange(wire.address(root), verb, body)
-    except OSError as error:
-        kind, answer = _recover(root, verb, body, error)
-    if kind == wire.OUTDATED:
-        kind, answer = _recover(root, verb, body, None)
-    if kind == wire.ELSEWHERE:
-        return ask(os.fsdecode(answer), verb, body, False) if may_redirect else b""
-    return answer
-
-
-def _recover(root: str, verb: str, body: bytes, error: OSError | None) -> tuple[bytes, bytes]:
-    from coherence.daemon.recovery import recover
-
-    return recover(root, verb, body, is_hung=isinstance(error, TimeoutError | BlockingIOError))

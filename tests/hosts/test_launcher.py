@@ -7,7 +7,8 @@ import pytest
 from support.project import Project
 from support.wiring import call_hook, write_script
 
-from coherence.hosts.launcher import hook_command, is_ours, is_posthogs
+from coherence.hosts.launcher import hook_command
+from coherence.hosts.marks import is_ours, is_posthogs
 from coherence.hosts.registry import HOSTS
 
 CLAUDE = hook_command(HOSTS["claude"])

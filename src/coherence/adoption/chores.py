@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from coherence.adoption.init import Adoption
 from coherence.adoption.set_up import hook_chores
-from coherence.doctor.probe import USE_THIS_INSTALLATION, locate_script
+from coherence.hosts.locating import USE_THIS_INSTALLATION, locate_script
 from coherence.hosts.registry import HOSTS
 from coherence.model.quoting import counted
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from coherence.adoption.adopt import registry_with
 from coherence.hosts.install import install
-from coherence.hosts.launcher import is_posthogs
+from coherence.hosts.marks import is_posthogs
 from coherence.hosts.registry import HOSTS
 from coherence.hosts.wiring import install_hint, layers, read_wiring
 from coherence.model.problems import InputError

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
+from coherence.cli.checking import check_fetching
 from coherence.cli.common import (
     agent_option,
     json_option,
@@ -19,7 +20,6 @@ from coherence.cli.each_project import in_each_project
 from coherence.cli.query_common import read_specs
 from coherence.cli.record_output import show, show_json
 from coherence.cli.recording import callers_writer
-from coherence.cli.run import check_fetching
 from coherence.enforcement.baseline import BYPASSES, Frozen, frozen_sites
 from coherence.enforcement.freezing import count_uses, freeze
 from coherence.enforcement.ratchet import record_shrunk

@@ -6,9 +6,9 @@ from functools import partial
 
 import click
 
+from coherence.cli.checking import check_fetching
 from coherence.cli.common import json_option, print_json, project_or_registry
 from coherence.cli.record_output import show, show_json
-from coherence.cli.run import check_fetching
 from coherence.journal.runs import Verdict
 from coherence.model.problems import InputError
 from coherence.review.branch import review_branch

@@ -12,10 +12,11 @@ from coherence.cli.common import json_option, print_json, project_or_registry
 from coherence.cli.pause import pause
 from coherence.cli.user_hooks import user_option
 from coherence.doctor.pause import pause_end
-from coherence.doctor.probe import USE_THIS_INSTALLATION, locate_script
 from coherence.hosts import install as installer
 from coherence.hosts.host import Host
-from coherence.hosts.launcher import hook_command, is_custom
+from coherence.hosts.launcher import hook_command
+from coherence.hosts.locating import USE_THIS_INSTALLATION, locate_script
+from coherence.hosts.marks import is_custom
 from coherence.hosts.registry import HOSTS
 from coherence.hosts.user_level import read_user_wiring
 from coherence.hosts.wiring import Wiring, from_a_subfolder, host_folder, install_hint, read_wiring

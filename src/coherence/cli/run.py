@@ -9,6 +9,7 @@ import click
 import msgspec
 from msgspec.structs import asdict, replace
 
+from coherence.cli.checking import send_fetching
 from coherence.cli.common import (
     agent_option,
     json_option,
@@ -23,13 +24,10 @@ from coherence.cli.each_project import in_each_project
 from coherence.cli.run_oracles import check_forms
 from coherence.cli.run_output import print_report
 from coherence.cli.weakenings import base_option
-from coherence.code.typescript import toolchain
-from coherence.daemon.calls import send
-from coherence.enforcement.report import Report, Request
+from coherence.enforcement.report import Request
 from coherence.journal.runs import Run
 from coherence.journal.stamp import check_session, stamp
 from coherence.journal.store import append_run
-from coherence.model.problems import UnavailableError
 from coherence.spec.states import is_green
 
 
@@ -94,7 +92,7 @@ def run(
         made = is_stamped and pool.submit(_stamp, folder, session, agent, work)
         is_tests_only = form == "totality-oracle"
         request = Request(names, weakenings="only" if is_tests_only else "also", base=base)
-        report = _send_fetching(folder, request, use_daemon=not (no_server or is_tests_only))
+        report = send_fetching(folder, request, use_daemon=not (no_server or is_tests_only))
         checked = check_forms(folder, names, form, each, timeout, report, not no_checkers)
         report = replace(checked, weakened=report.weakened)
     weakened = report.weakened
@@ -139,20 +137,3 @@ def _stamp(root: Path, session: str | None, agent: str | None, work: str | None)
     writer = callers_writer(session, agent, work, root)
     with closing(writer.index):
         return asdict(stamp(root, writer.session, writer.agent)) | writer.binding()._asdict()
-
-
-def check_fetching(root: Path, names: tuple[str, ...], use_daemon: bool) -> Report:
-    return _send_fetching(root, Request(names), use_daemon)
-
-
-def _send_fetching(root: Path, request: Request, use_daemon: bool) -> Report:
-    report = send(root, request, use_daemon)
-    if all(result.entry.reason != toolchain.MISSING for result in report.results):
-        return report
-    click.echo(f"Fetching the TypeScript {toolchain.VERSION} server, once.", err=True)
-    try:
-        toolchain.fetch()
-    except UnavailableError as error:
-        click.echo(f"coherence: {error}", err=True)
-        return report
-    return send(root, request, use_daemon)

@@ -13,8 +13,9 @@ from coherence.cli.common import from_root, json_option, print_json, project_or_
 from coherence.model.problems import InputError, Problem
 from coherence.model.quoting import counted, one_line, quoted, with_texts
 from coherence.model.secrets import mask
-from coherence.trust.model import PENALTIES, Risk, Rule, Severity, Trust
+from coherence.trust.model import PENALTIES, Risk, Severity, Trust
 from coherence.trust.project import scan_project
+from coherence.trust.rules.model import Rule
 from coherence.trust.rules.table import BY_ID, RULES
 from coherence.workspace.registry import top_of
 

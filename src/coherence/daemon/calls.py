@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from coherence.client import ask
+from coherence.daemon.asking import ask
 from coherence.enforcement.report import Report, Request
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.weakenings import Weakened

@@ -1,9 +1,7 @@
 """Sends a real event through the installed command, as its host would."""
 
 import json
-import os
 import re
-import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -13,15 +11,15 @@ import msgspec
 
 from coherence.doctor.symptoms import Symptom
 from coherence.hosts.host import Host
-from coherence.hosts.launcher import installation_in, is_custom, locating_command
-from coherence.hosts.settings import TIMEOUT
+from coherence.hosts.launcher import installation_in
+from coherence.hosts.locating import USE_THIS_INSTALLATION, locate_script, run_as_host
+from coherence.hosts.marks import is_custom
 from coherence.hosts.user_level import user_hint
 from coherence.lifecycle.installation import own_version
 from coherence.model.problems import UnavailableError
 from coherence.model.quoting import quoted
 
 SESSION = "coherence-doctor"
-USE_THIS_INSTALLATION = f"set COHERENCE_HOME={sys.prefix} where the agent starts"
 
 _GREETING = re.compile(r"Coherence (\d\S*) ")
 
@@ -32,12 +30,6 @@ class _Context(msgspec.Struct, rename="camel"):
 
 class _Answer(msgspec.Struct, rename="camel"):
     hook_specific_output: _Context
-
-
-def locate_script(host: Host, folder: Path) -> Path | None:
-    """The `coherence-hook` that the host would run if started in the folder."""
-    found = _run(locating_command(host), folder, b"").stdout
-    return folder / os.fsdecode(found) if found else None
 
 
 def examine_command(host: Host, command: str, top: Path, root: Path) -> Iterator[Symptom]:
@@ -71,7 +63,7 @@ def examine_user_command(host: Host, command: str, root: Path) -> Symptom:
 
 def _start_session(command: str, top: Path, root: Path) -> str:
     event = {"hook_event_name": "SessionStart", "source": "startup", "session_id": SESSION}
-    done = _run(command, top, json.dumps(event | {"cwd": str(root)}).encode())
+    done = run_as_host(command, top, json.dumps(event | {"cwd": str(root)}).encode())
     said = (done.stdout + done.stderr).decode(errors="replace").strip()
     if done.returncode:
         last_line = quoted(said.rpartition("\n")[2])
@@ -102,19 +94,3 @@ def _judge_answer(host: Host, context: str, script: Path | None) -> Symptom:
 def _is_this_installation(script: Path) -> bool:
     folders = {Path(sysconfig.get_path("scripts")).resolve(), Path(sys.argv[0]).resolve().parent}
     return script.resolve().parent in folders
-
-
-def _run(command: str, folder: Path, stdin: bytes) -> subprocess.CompletedProcess[bytes]:
-    # Inside an agent's shell, the variables would name the folder where that agent started.
-    environment = os.environ | dict.fromkeys(("PWD", "CLAUDE_PROJECT_DIR"), str(folder))
-    try:
-        return subprocess.run(
-            ["/bin/sh", "-c", command],
-            cwd=folder,
-            env=environment,
-            input=stdin,
-            capture_output=True,
-            timeout=TIMEOUT,
-        )
-    except subprocess.TimeoutExpired as error:
-        raise UnavailableError(f"did not answer within {TIMEOUT} seconds.") from error

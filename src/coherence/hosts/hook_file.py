@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from coherence.hosts.launcher import is_ours, is_posthogs
+from coherence.hosts.marks import is_ours, is_posthogs
 from coherence.hosts.splice import Address
 from coherence.workspace.atomic import replace_file
 

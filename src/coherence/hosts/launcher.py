@@ -1,4 +1,4 @@
-"""The shell command that a host's settings hold, and how to recognise it.
+"""The shell command that a host's settings hold.
 
 Codex revokes its trust when a command changes, so a release must not alter this text.
 """
@@ -8,12 +8,9 @@ import shlex
 from contextlib import suppress
 
 from coherence.hosts.host import Host
+from coherence.hosts.marks import CUSTOM_MARK, MARK, ONLY_A_WARNING, USER_MARK
 from coherence.model.problems import InputError
 
-_MARK = " # coherence-kit"
-_CUSTOM_MARK = _MARK + " --command"
-_USER_MARK = _MARK + " --user"
-_ONLY_A_WARNING = " || exit 1"
 _GO_ON = "shopt -s execfail 2>&-;"
 
 # Builtins only: this runs around every tool call. It calls `t FOLDER` for each place in turn.
@@ -38,17 +35,6 @@ _NOT_FOUND = (
     r'\"Coherence is not installed, so edits go unchecked. Install coherence-kit.\"}";exit 0'
 )
 
-_WRITTEN_BY_HAND = re.compile(r"""(^|[\s/"'])coherence-hook["']? \w+$""")
-# PostHog Coherence's command ends in `hook <Event>`, as other programs' commands may.
-_POSTHOG = re.compile(
-    r"""(
-        (@posthog/coherence|\bCOHERENCE_HOME|node_modules/\.bin/coherence)(?![\w-]).*
-        | (^|[\s"'$;{]|bin/) coherence (@\S+)? \}?["']?
-        | (^|[\s"'/]) coherence/(src/|dist/)?cli\.[cm]?[jt]s ["']?
-    ) \s+ hook \s+ [A-Z]\w+ \s*$""",
-    re.VERBOSE | re.DOTALL,
-)
-
 
 def hook_command(host: Host, custom: str | None = None) -> str:
     """`custom` is a command line that stands in for the search."""
@@ -56,7 +42,7 @@ def hook_command(host: Host, custom: str | None = None) -> str:
         return _custom_command(host, custom.strip())
     python = f'exec "$1/python" -Ic "from coherence.client import main;main()" {host.name}'
     script = _search(host, script=f'exec "$h" {host.name}', python=python)
-    return _as_written_for(host, script + (host.when_missing or _NOT_FOUND)) + _MARK
+    return _as_written_for(host, script + (host.when_missing or _NOT_FOUND)) + MARK
 
 
 def user_command(host: Host, python: str, script: str) -> str:
@@ -66,7 +52,7 @@ def user_command(host: Host, python: str, script: str) -> str:
         '[ -x "$h" ]&&[ -x "$p" ]&&'
         f'exec "$p" -EPc "from coherence.client import main;main()" {host.name} --user;{_NOT_FOUND}'
     )
-    return _as_written_for(host, text) + _USER_MARK
+    return _as_written_for(host, text) + USER_MARK
 
 
 def _as_written_for(host: Host, script: str) -> str:
@@ -83,10 +69,6 @@ def installation_in(command: str) -> tuple[str, str]:
         python, script = (shlex.split(words[3]) if words[0] == "exec" else words)[:2]
         return python.removeprefix("p="), script.removeprefix("h=")
     return "", ""
-
-
-def is_users(command: str) -> bool:
-    return command.endswith(_USER_MARK)
 
 
 def locating_command(host: Host) -> str:
@@ -108,20 +90,4 @@ def _custom_command(host: Host, custom: str) -> str:
     if not words:
         raise InputError("--command is empty. Give a command such as `uv run coherence-hook`.")
     command = custom if words[-1] == host.name else f"{custom} {host.name}"
-    return command + _ONLY_A_WARNING * host.rewrites_commands + _CUSTOM_MARK
-
-
-def without_mark(custom: str) -> str:
-    return custom.removesuffix(_CUSTOM_MARK).removesuffix(_ONLY_A_WARNING)
-
-
-def is_ours(command: str) -> bool:
-    return command.endswith(_MARK) or is_custom(command)
-
-
-def is_custom(command: str) -> bool:
-    return command.endswith(_CUSTOM_MARK) or bool(_WRITTEN_BY_HAND.search(command))
-
-
-def is_posthogs(command: str) -> bool:
-    return not is_ours(command) and bool(_POSTHOG.search(command))
+    return command + ONLY_A_WARNING * host.rewrites_commands + CUSTOM_MARK

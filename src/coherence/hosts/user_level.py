@@ -8,7 +8,8 @@ from pathlib import Path
 
 from coherence.hosts.gemini_settings import GeminiSettings, gemini_folder
 from coherence.hosts.host import Host
-from coherence.hosts.launcher import installation_in, is_users, user_command
+from coherence.hosts.launcher import installation_in, user_command
+from coherence.hosts.marks import is_users
 from coherence.hosts.settings import SettingsFile
 from coherence.hosts.wiring import Wiring, drift_of
 

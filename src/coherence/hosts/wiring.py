@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from coherence.hosts.hook_file import HookFile
 from coherence.hosts.host import Host
-from coherence.hosts.launcher import hook_command, is_custom, is_posthogs, without_mark
+from coherence.hosts.launcher import hook_command
+from coherence.hosts.marks import is_custom, is_posthogs, without_mark
 from coherence.hosts.settings import SettingsFile
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line

@@ -11,7 +11,7 @@ from typing import Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
 
-from coherence.client import ask
+from coherence.daemon.asking import ask
 from coherence.hosts.hookless import HOOKLESS
 from coherence.library import Workspace
 from coherence.lifecycle.caller import identify_caller

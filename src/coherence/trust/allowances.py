@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from coherence.model.problems import Problem
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
-from coherence.trust.model import Rule
+from coherence.trust.rules.model import Rule
 from coherence.trust.rules.table import BY_ID
 from coherence.workspace.config import TrustAllowance
 from coherence.workspace.registry import is_within

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from coherence.trust.model import Span
+from coherence.trust.rules.model import Span
 
 Find = Callable[[str], Iterator[Span]]
 

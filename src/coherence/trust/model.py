@@ -1,59 +1,18 @@
-"""Rules, what they find, and the scores."""
+"""What rules find, and the scores."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from statistics import fmean
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
 from coherence.model.problems import Problem
 
-if TYPE_CHECKING:
-    from coherence.trust.sites import Site
-
 Severity = Literal["high", "medium", "low"]
-Test = Callable[["Site"], bool]
-Span = tuple[int, int]
 
 PENALTIES: dict[Severity, int] = {"high": 30, "medium": 11, "low": 2}
 _GRADES = ((90, "A"), (80, "B"), (70, "C"), (60, "D"), (0, "F"))
-
-
-class Call(NamedTuple):
-    """A call of one of these dotted names, however it was imported. `*.f` is any method `f`."""
-
-    names: str
-    when: tuple[Test, ...] = ()
-    needs: str = ""  # Words, one of which the file must spell to be worth parsing.
-
-
-class Setting(NamedTuple):
-    """A keyword argument, assignment or entry under one of these keys. `*k` ends in `k`."""
-
-    names: str
-    value: str = ""  # A pattern for how the value starts, as written.
-    when: tuple[Test, ...] = ()
-    needs: str = ""
-
-
-class Search(NamedTuple):
-    """For what has no syntax tree."""
-
-    files: str  # A pattern for the path.
-    find: Callable[[str], Iterable[Span]]
-
-
-class Rule(NamedTuple):
-    id: str
-    severity: Severity
-    cwe: int
-    title: str
-    fix: str
-    python: tuple[Call | Setting, ...] = ()
-    script: tuple[Call | Setting, ...] = ()  # TypeScript and JavaScript.
-    text: tuple[Search, ...] = ()
-    bandit: str = ""  # The numbers that Bandit and Ruff give the same fault.
 
 
 class Risk(Struct, frozen=True, order=True, omit_defaults=True):

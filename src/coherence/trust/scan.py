@@ -13,18 +13,9 @@ from coherence.enforcement.classify import is_test_path
 from coherence.model.quoting import one_line
 from coherence.trust.allowances import Allowances
 from coherence.trust.manifests import UnreadableError
-from coherence.trust.model import (
-    FileTrust,
-    Risk,
-    Rule,
-    Search,
-    Trust,
-    Unread,
-    grade_of,
-    score_of,
-    together,
-)
+from coherence.trust.model import FileTrust, Risk, Trust, Unread, grade_of, score_of, together
 from coherence.trust.rules.instructions import INSTRUCTIONS
+from coherence.trust.rules.model import Rule, Search
 from coherence.trust.rules.secrets import ISSUED
 from coherence.trust.rules.table import RULES
 from coherence.trust.trees import Match, matches

@@ -1,12 +1,11 @@
 """One call or setting, and the tests that rules put to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from coherence.trust.model import Test
 from coherence.trust.values import GAP, Value, Values, is_from_request
 
 At = int | str  # An argument's position or keyword. A setting's value is at 0.
@@ -39,6 +38,9 @@ class Site(NamedTuple):
             is_named_by_sender = is_from_request(hole) and not hole.endswith("()")
             if not safe or is_named_by_sender or not re.search(safe, hole.rpartition(".")[2]):
                 yield value.text[:gap], hole
+
+
+Test = Callable[[Site], bool]
 
 
 def varies(at: tuple[At, ...] = FIRST, safe: str = "") -> Test:

@@ -12,7 +12,7 @@ from tree_sitter import Node
 from coherence.code.document import WORD_BYTES, find_word, is_field, parts
 from coherence.code.language import Language
 from coherence.trust.bindings import Bindings
-from coherence.trust.model import Call, Rule, Setting
+from coherence.trust.rules.model import Call, Rule, Setting
 from coherence.trust.rules.table import RULES
 from coherence.trust.sites import Site
 from coherence.trust.values import CALLS, MEMBERS, Values, arguments, callee

@@ -1,6 +1,6 @@
 """Weak cryptography, and checks of certificates and signatures that are turned off."""
 
-from coherence.trust.model import Call, Rule, Setting
+from coherence.trust.rules.model import Call, Rule, Setting
 from coherence.trust.sites import fixed, named, no, says, spells
 
 _PY_HASHES = "hashlib.md5 hashlib.sha1 *.MD5 *.SHA1"

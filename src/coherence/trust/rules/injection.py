@@ -1,6 +1,6 @@
 """Data that is run: as SQL, as a command, as code, or by a deserialiser."""
 
-from coherence.trust.model import Call, Rule, Setting
+from coherence.trust.rules.model import Call, Rule, Setting
 from coherence.trust.sites import built, either, has, named, no, requested, says, spells, varies
 
 _QUERY = (0, "sql", "query", "statement", "text", "raw_query")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from coherence.trust.manifests import spans
-from coherence.trust.model import Rule, Search, Span
+from coherence.trust.rules.model import Rule, Search, Span
 
 INSTRUCTIONS = (
     r"(?i)(?:^|/)(?:(?:CLAUDE|AGENTS?|GEMINI|SKILL|copilot-instructions)(?:\.\w+)?\.md"

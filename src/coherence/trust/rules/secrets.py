@@ -3,7 +3,7 @@
 import re
 
 from coherence.model.secrets import find_secrets
-from coherence.trust.model import Rule, Search, Setting
+from coherence.trust.rules.model import Rule, Search, Setting
 from coherence.trust.sites import Site
 
 _KEYS = (

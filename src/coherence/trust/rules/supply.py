@@ -2,8 +2,8 @@
 
 from coherence.trust import manifests
 from coherence.trust.manifests import settings_lines
-from coherence.trust.model import Call, Rule, Search
 from coherence.trust.rules.injection import JS_EVAL, PY_EVAL
+from coherence.trust.rules.model import Call, Rule, Search
 from coherence.trust.sites import comes_from, either, in_file, spells
 
 _PACKAGE = r"(?:^|/)package\.json$"

@@ -1,7 +1,7 @@
 """Pages, paths and addresses that a request can steer, and servers with a defence turned off."""
 
-from coherence.trust.model import Call, Rule, Setting
 from coherence.trust.rules.injection import REQUESTS
+from coherence.trust.rules.model import Call, Rule, Setting
 from coherence.trust.sites import (
     built,
     either,
