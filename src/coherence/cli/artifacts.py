@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from coherence.cli.common import from_root, json_option, project_or_registry
+from coherence.cli.common import json_option, project_or_registry
 from coherence.cli.record_output import show_json
 from coherence.freshness import report
 from coherence.freshness.policy import Tracking, covers, escaped
@@ -16,6 +16,7 @@ from coherence.model.quoting import counted, one_line
 from coherence.shell.globs import is_glob
 from coherence.workspace.config import load_config
 from coherence.workspace.root import CONFIG_NAME
+from coherence.workspace.roots import from_root
 
 _paths = click.argument("paths", nargs=-1, required=True)
 

@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from coherence.model.problems import InputError
-from coherence.model.quoting import one_line, quoted
+from coherence.model.quoting import one_line
 from coherence.workspace.root import marked_root
 from coherence.workspace.roots import adopted_folders, root_of
 
@@ -46,15 +46,6 @@ def project_root(given: str | None = None) -> Path:
             f"{one_line(', '.join(folders))}."
         )
     return root
-
-
-def from_root(root: Path, given: str) -> str:
-    """A path from the current folder, else from the root. It need not exist yet."""
-    here, rooted = (Path(os.path.realpath(base / given)) for base in (Path.cwd(), root))
-    path = rooted if rooted.exists() and not here.exists() else here
-    if not path.is_relative_to(root):
-        raise InputError(f"{quoted(given)} is outside the project at {root}. Give a path in it.")
-    return path.relative_to(root).as_posix()
 
 
 def print_json(value: object) -> None:

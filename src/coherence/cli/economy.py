@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.progress import ProgressBar
 from coherence.cli.query_common import problems_note
 from coherence.model.problems import InputError
@@ -16,6 +16,7 @@ from coherence.structure.cost.changes import changed_paths
 from coherence.structure.cost.economy import Economy, Reading, Reason, closest_first
 from coherence.structure.cost.sources import Sources
 from coherence.workspace.registry import is_within
+from coherence.workspace.roots import from_root
 
 _SHOWN = 40  # Files, as text.
 _REASONS, _NAMES = 2, 3  # Of one file, and of one reason.

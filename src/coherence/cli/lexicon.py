@@ -6,7 +6,7 @@ from itertools import groupby
 
 import click
 
-from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.main import LazyGroup
 from coherence.cli.progress import ProgressBar
 from coherence.lexicon.baseline import beyond
@@ -16,6 +16,7 @@ from coherence.lexicon.model import Lexicon
 from coherence.lexicon.vocabulary import Vocabulary
 from coherence.model.problems import InputError
 from coherence.model.quoting import counted, one_line, quoted
+from coherence.workspace.roots import from_root
 
 VERBS = {
     "show": "lexicon:show",

@@ -7,14 +7,7 @@ from typing import get_args
 
 import click
 
-from coherence.cli.common import (
-    agent_option,
-    from_root,
-    json_option,
-    print_json,
-    project_root,
-    session_option,
-)
+from coherence.cli.common import agent_option, json_option, print_json, project_root, session_option
 from coherence.cli.lexicon import chosen_paths, paths_argument
 from coherence.cli.progress import ProgressBar
 from coherence.cli.recording import callers_writer, human_option
@@ -26,6 +19,7 @@ from coherence.lexicon.vocabulary import Vocabulary
 from coherence.lexicon.words import spoken
 from coherence.model.problems import InputError
 from coherence.model.quoting import counted, one_line, quoted
+from coherence.workspace.roots import from_root
 
 limit_option = click.option("--limit", type=click.IntRange(1), default=30, show_default=True)
 

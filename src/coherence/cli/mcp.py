@@ -32,4 +32,4 @@ def mcp(root: str | None, show_config: str | None) -> None:
     from coherence.mcp.server import serve
 
     os.chdir(folder)
-    return serve()
+    return serve(click.get_current_context().find_root().command)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
-from coherence.cli.common import from_root, json_option, project_root
+from coherence.cli.common import json_option, project_root
 from coherence.cli.record_output import show, show_json
 from coherence.hosts.registry import HOSTS
 from coherence.journal.boundary import Boundary
@@ -26,6 +26,7 @@ from coherence.memory.repo_map.current import SYMBOLS, full_map
 from coherence.memory.skills import FILE, FOLDER, all_skills
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
+from coherence.workspace.roots import from_root
 
 Shown = tuple[object, str]  # As JSON, and as text.
 _work_option = click.option(

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict, replace
 
-from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.progress import ProgressBar
 from coherence.cli.query_common import problems_note, read_specs
 from coherence.enforcement.report import Report
@@ -17,6 +17,7 @@ from coherence.structure.cost.changes import changed_paths
 from coherence.structure.cost.observations import Observation, observe, read_observations
 from coherence.structure.cost.observed import ObservedInterface, observed_interfaces
 from coherence.workspace.registry import is_within
+from coherence.workspace.roots import from_root
 
 _SHOWN = 20  # Files under one oracle, and interfaces.
 _NOTHING = "Nothing to observe: no invariant here names a test with `via:`."

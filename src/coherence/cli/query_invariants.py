@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from msgspec.structs import asdict
 
-from coherence.cli.common import from_root, json_option, project_root
+from coherence.cli.common import json_option, project_root
 from coherence.cli.query_common import (
     check_now,
     findings,
@@ -24,6 +24,7 @@ from coherence.model.spelling import suggest
 from coherence.spec.bearing import bearing_on, component_of
 from coherence.spec.model import Component, Entrance, Specs
 from coherence.spec.status import Status, worst_first
+from coherence.workspace.roots import from_root
 
 _TIES = {
     "bypass": "bypasses its chokepoint",

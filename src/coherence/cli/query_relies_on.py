@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
-from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.query_common import problems_note, read_specs
 from coherence.daemon.calls import request_run
 from coherence.enforcement.report import Callers
@@ -15,6 +15,7 @@ from coherence.model.quoting import counted, one_line
 from coherence.spec.bearing import component_of
 from coherence.spec.model import Specs
 from coherence.spec.select import select_doors
+from coherence.workspace.roots import from_root
 
 
 class Reliance(Struct):

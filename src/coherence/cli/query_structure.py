@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from coherence.cli import map_text
-from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.each_project import in_each_project
 from coherence.cli.progress import ProgressBar
 from coherence.cli.query_common import check_now, problems_note
@@ -23,6 +23,7 @@ from coherence.structure.folders import above
 from coherence.structure.gaps import GAPS, NONE_ACCEPTED, Accepted, accepted_gaps
 from coherence.structure.model import Map, View
 from coherence.workspace.root import RECORDS_FOLDER
+from coherence.workspace.roots import from_root
 
 _CONFIRMED_UNASKED = 8_000_000  # Bytes of source, which take a server some seconds.
 

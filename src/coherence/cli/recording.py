@@ -12,7 +12,6 @@ import click
 
 from coherence.cli.common import (
     agent_option,
-    from_root,
     json_option,
     print_json,
     project_root,
@@ -25,6 +24,7 @@ from coherence.journal.refusals import check_texts
 from coherence.journal.writer import Writer
 from coherence.lifecycle.caller import identify_caller
 from coherence.model.quoting import one_line, quoted
+from coherence.workspace.roots import from_root
 
 Command = Callable[..., None]
 

@@ -10,14 +10,7 @@ import click
 
 from coherence.adoption.controls import Closures, Cluster, clusters
 from coherence.adoption.spec_edits import Edit, apply
-from coherence.cli.common import (
-    agent_option,
-    from_root,
-    json_option,
-    print_json,
-    session_option,
-    work_option,
-)
+from coherence.cli.common import agent_option, json_option, print_json, session_option, work_option
 from coherence.cli.map_text import caveats, listed
 from coherence.cli.query_common import problems_note
 from coherence.cli.query_structure import confirm_options, surveyed
@@ -31,6 +24,7 @@ from coherence.structure.atlas import Atlas
 from coherence.structure.folders import above
 from coherence.structure.gaps import GAPS, Gaps, accepted_gaps, gap_of, standing_for
 from coherence.structure.model import NO_TRACED_CONTROL, Entrance, Map
+from coherence.workspace.roots import from_root
 
 _CLUSTERS, _NAMES, _LONE = 8, 4, 15  # Shown unless the whole is asked for.
 _BECAUSE = "These entrances are older than the baseline, and are yet to be looked at."

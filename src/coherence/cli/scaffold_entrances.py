@@ -8,12 +8,13 @@ import click
 
 from coherence.adoption.entrances import Drafter, Group, groups_of, most_telling, undeclared
 from coherence.adoption.spec_edits import Edit
-from coherence.cli.common import from_root, json_option, print_json, project_root
+from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.map_text import listed
 from coherence.cli.progress import ProgressBar
 from coherence.model.problems import InputError
 from coherence.model.quoting import counted, one_line, quoted, visible, with_texts
 from coherence.structure.atlas import Atlas
+from coherence.workspace.roots import from_root
 
 _GROUPS, _OTHERS = 20, 2  # Shown unless all is asked for.
 

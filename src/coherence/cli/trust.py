@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from coherence.cli.common import from_root, json_option, print_json, project_or_registry
+from coherence.cli.common import json_option, print_json, project_or_registry
 from coherence.model.problems import InputError, Problem
 from coherence.model.quoting import counted, one_line, quoted, with_texts
 from coherence.model.secrets import mask
@@ -18,6 +18,7 @@ from coherence.trust.project import scan_project
 from coherence.trust.rules.model import Rule
 from coherence.trust.rules.table import BY_ID, RULES
 from coherence.workspace.registry import top_of
+from coherence.workspace.roots import from_root
 
 _LEVELS = {"high": "error", "medium": "warning", "low": "note"}
 _FORMATS = click.Choice(["text", "json", "sarif"], case_sensitive=False)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from coherence.cli.common import from_root, json_option, project_root
+from coherence.cli.common import json_option, project_root
 from coherence.cli.record_output import fates, show, show_json, whole
 from coherence.journal.index import Filter, Index
 from coherence.journal.paths import clean
@@ -19,6 +19,7 @@ from coherence.spec.model import Invariant, Specs, Thing
 from coherence.spec.values import read_thing
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
+from coherence.workspace.roots import from_root
 
 _SHOWN = 20  # Records of each kind.
 _ONLY_NEARBY = ("component",)

@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Iterable
+from contextvars import ContextVar
 from pathlib import Path
 from threading import Lock
 
+import click
 from click.testing import CliRunner
 from mcp.server.mcpserver.exceptions import ToolError
 
-from coherence.cli.common import from_root
-from coherence.cli.main import coherence
 from coherence.model.problems import CoherenceError
+from coherence.workspace.roots import from_root
+
+# Handed over by the command that starts the server, since `cli` lies above this package.
+COMMAND_LINE: ContextVar[click.Command] = ContextVar("command line")
 
 _LONGEST = 20_000  # Characters. Clients cut or refuse much longer results.
 _ONE_AT_A_TIME = Lock()  # The runner swaps the process's standard streams.
@@ -20,7 +24,7 @@ def call(*words: str, operands: Iterable[str] = (), **options: object) -> str:
     """What it prints. Findings are an answer; only a command that could not run is an error."""
     arguments = [*words, *_options(options), "--", *operands]
     with _ONE_AT_A_TIME:
-        done = CliRunner().invoke(coherence, arguments, prog_name="coherence")
+        done = CliRunner().invoke(COMMAND_LINE.get(), arguments, prog_name="coherence")
     if isinstance(done.exception, CoherenceError | OSError):
         raise ToolError(str(done.exception))
     if done.exception and not isinstance(done.exception, SystemExit):

@@ -1,9 +1,11 @@
 """Serves the tools over standard input and output."""
 
+import click
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
 from coherence.lifecycle.installation import own_version
+from coherence.mcp.commands import COMMAND_LINE
 from coherence.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
@@ -13,8 +15,9 @@ _INSTRUCTIONS = (
 )
 
 
-def serve() -> None:
+def serve(command_line: click.Command) -> None:
     """The working folder must be the project's root."""
+    COMMAND_LINE.set(command_line)
     server = MCPServer(
         "coherence", instructions=_INSTRUCTIONS, version=own_version(), log_level="WARNING"
     )

@@ -1,9 +1,10 @@
 """Which project a folder belongs to, once a registry is taken into account."""
 
+import os
 from pathlib import Path
 
-from coherence.model.problems import Problem
-from coherence.model.quoting import one_line
+from coherence.model.problems import InputError, Problem
+from coherence.model.quoting import one_line, quoted
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
 from coherence.workspace.registry import holder_of, top_of
@@ -45,3 +46,12 @@ def registry_problems(top: Path) -> list[Problem]:
                 Problem(path, 1, "This folder is not listed, so it is not checked.", fix)
             )
     return problems
+
+
+def from_root(root: Path, given: str) -> str:
+    """A path from the current folder, else from the root. It need not exist yet."""
+    here, rooted = (Path(os.path.realpath(base / given)) for base in (Path.cwd(), root))
+    path = rooted if rooted.exists() and not here.exists() else here
+    if not path.is_relative_to(root):
+        raise InputError(f"{quoted(given)} is outside the project at {root}. Give a path in it.")
+    return path.relative_to(root).as_posix()
