@@ -15,6 +15,7 @@ from coherence.model.spelling import suggest
 from coherence.workspace.registry import sort_out, top_of
 from coherence.workspace.root import CONFIG_NAME
 from coherence.workspace.settings_file import SettingsFile
+from coherence.workspace.ui_settings import Ui
 
 Level = Literal["off", "note", "enforce"]
 Language = Literal["typescript", "python", "rust", "go"]
@@ -32,7 +33,7 @@ _KEYS_WITHOUT_EFFECT = frozenset(
 
 
 _NEVER_INHERITED = frozenset(
-    {"name", "entry_dir", "lexicon", "projects", "plugins", "artifacts", "trust"}
+    {"name", "entry_dir", "lexicon", "projects", "plugins", "artifacts", "trust", "ui"}
 )
 # Setting one of these in an adopted folder replaces them all.
 _TEST_GROUP = frozenset(
@@ -51,6 +52,7 @@ class Features(Struct, frozen=True, rename="camel"):
     audit: Level = "enforce"
     freshness: Level = "enforce"
     memory: Level = "enforce"
+    ui: Level = "enforce"
 
 
 class Artifacts(Struct, frozen=True):
@@ -128,6 +130,7 @@ class Config(TestKeys, frozen=True, kw_only=True):
     guard: Guard = field(default_factory=Guard)
     trust: TrustSettings = field(default_factory=TrustSettings)
     artifacts: Artifacts = field(default_factory=Artifacts)
+    ui: Ui | None = None
     tests: tuple[TestSetup, ...] = ()
     references: Literal["project", "repository"] | tuple[Name, ...] = "repository"
     lexicon: Name = "lexicon.json"

@@ -15,6 +15,7 @@ from coherence.model.spelling import closest, suggest
 Settings = TypeVar("Settings", bound=Struct)
 Key = tuple[str | int, ...]  # The way from the top of the document to a value.
 
+PATH_PATTERN = r"^/(?![/\\])"  # Of a URL on our own server.
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s"\[\]{},:]+')
 _INVALID: Any = object()
 _CONTAINERS: dict[type, str] = {list: "a list", dict: "an object"}
@@ -22,6 +23,7 @@ _WORDS: dict[type[inspect.Type], str] = {
     inspect.StrType: "text in double quotes",
     inspect.BoolType: "true or false, without quotes",
     inspect.FloatType: "a number above 0",
+    inspect.IntType: "a whole number above 0",
     inspect.VarTupleType: "a list in [ ]",
     inspect.DictType: "an object in { }",
     inspect.StructType: "an object in { }",
@@ -83,7 +85,7 @@ class SettingsFile:
         options = kind.types if isinstance(kind, inspect.UnionType) else (kind,)
         for option in options:
             if isinstance(option, inspect.StructType) and isinstance(value, dict):
-                return option.cls(**self._fields(value, option, key))
+                return self._struct(value, option, key)
             if isinstance(option, inspect.VarTupleType) and isinstance(value, list):
                 items = (self._convert(v, option.item_type, (*key, i)) for i, v in enumerate(value))
                 return tuple(item for item in items if item is not _INVALID)
@@ -98,6 +100,13 @@ class SettingsFile:
         shown = _CONTAINERS.get(type(value)) or quoted(json.dumps(value, ensure_ascii=False), 60)
         self.report(key, f"{subject} cannot hold {shown}.", _advice(value, options))
         return _INVALID
+
+    def _struct(self, values: dict[str, Any], kind: inspect.StructType, key: Key) -> Any:
+        fields = self._fields(values, kind, key)
+        lacking = [f.encode_name for f in kind.fields if f.required and f.name not in fields]
+        for name in lacking:
+            self.report(key, f"{quoted(str(key[-1]))} needs `{name}`.", "Add it.")
+        return _INVALID if lacking else kind.cls(**fields)
 
     def _fields(self, values: dict[str, Any], kind: inspect.StructType, key: Key) -> dict[str, Any]:
         fields = {field.encode_name.lower(): field for field in kind.fields}
@@ -119,8 +128,13 @@ def _accepts(kind: inspect.Type, value: Any) -> bool:
             return value in kind.values
         case inspect.StrType():
             return (
-                isinstance(value, str) and len(value) >= (kind.min_length or 0) and _is_text(value)
+                isinstance(value, str)
+                and len(value) >= (kind.min_length or 0)
+                and _is_text(value)
+                and re.search(kind.pattern or "", value) is not None
             )
+        case inspect.IntType():
+            return type(value) is int and (kind.ge is None or value >= kind.ge)
         case inspect.FloatType():
             return type(value) in (int, float) and (kind.gt is None or value > kind.gt)
         case inspect.BoolType():
@@ -137,6 +151,8 @@ def _advice(value: Any, options: tuple[inspect.Type, ...]) -> str:
     choices = [str(v) for o in options if isinstance(o, inspect.LiteralType) for v in o.values]
     forms = [f'"{choice}"' for choice in choices]
     forms += [_WORDS[type(option)] for option in options if type(option) in _WORDS]
+    if isinstance(value, str) and any(getattr(o, "pattern", "") == PATH_PATTERN for o in options):
+        forms = ['a path that starts with one slash, such as "/about"']
     return suggest(value if isinstance(value, str) else "", choices, f"Write {' or '.join(forms)}.")
 
 

@@ -1,0 +1,1 @@
+"""What a web application is made of, read from its source."""

@@ -1,0 +1,1 @@
+"""Checks types, builds and serves the application, in a copy."""
