@@ -17,6 +17,8 @@ AIDER := .tools/aider/.installed
 RUNNERS := .tools/runners/.installed
 CHECKERS := .tools/checkers/.installed
 SARIF := .tools/sarif/.installed
+VITE_APP := .tools/ui/vite/.installed
+NEXT_APP := .tools/ui/next/.installed
 ORCHESTRATORS := $(foreach name,langgraph crewai autogen,.tools/orchestrators/$(name)/.installed)
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
@@ -26,7 +28,7 @@ need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
 
-test-full: tools $(ORCHESTRATORS) more-agents
+test-full: tools $(NEXT_APP) $(ORCHESTRATORS) more-agents
 	$(BIN)/pytest -n auto -m full $(ARGS)
 
 demo: typescript
@@ -45,7 +47,7 @@ accuracy: typescript
 	$(BIN)/python -m bench.tach_coverage
 	$(BIN)/python -m bench.imports
 
-tools: typescript chromium $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS)
+tools: typescript chromium $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS) $(VITE_APP)
 
 more-agents: $(MORE_AGENTS) $(AIDER)
 
@@ -103,6 +105,14 @@ $(RUNNERS): Makefile
 	@mkdir -p $(@D)
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 		--save-exact $(RUNNER_PACKAGES)
+	@touch $@
+
+# The packages of the sample web applications. Tests link them into their own copies.
+.tools/ui/%/.installed: tests/cases/ui/%/package.json
+	$(call need,npm,Install Node 20 or later.)
+	@mkdir -p $(@D)
+	cp $< $(@D)
+	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund
 	@touch $@
 
 # In an environment of their own, because tach brings a pytest plugin.
