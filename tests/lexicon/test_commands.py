@@ -100,6 +100,23 @@ def test_a_baseline_outlives_edits_and_never_grows_for_a_name(worded):
     assert [f["spelled"] for f in ask(worded, "changes")["findings"]] == ["client_id"]
 
 
+def test_a_moved_file_stays_frozen_and_a_copy_or_a_stranger_does_not(worded):
+    old = "client = 1\nclient_id = 2\n"
+    worded.write({"a/client.py": old, "gone.py": "client = 7\n", "kept.py": "client = 8\n"})
+    worded.commit().cli("lexicon", "baseline")
+
+    worded.git("mv", "a", "b")
+    worded.write({"b/client.py": f"client = 0\n{old}", "copy.py": "client = 8\n"})
+    worded.write({"gone.py": None, "stranger.py": "client = 9\n"})
+    new = [("b/client.py", 1), ("copy.py", 1), ("stranger.py", 1)]
+    assert sorted(found(worded)) == new
+
+    worded.commit().cli("lexicon", "baseline")
+    worded.git("mv", "b", "c")
+    worded.write({"twin.py": old})
+    assert sorted(found(worded)) == [("c/client.py", 1), *new[1:], ("twin.py", 1), ("twin.py", 2)]
+
+
 def test_a_baseline_by_lines_alone_is_read(worded):
     from hashlib import sha256
 

@@ -59,6 +59,29 @@ def test_a_staged_break_counts_once_the_test_passes_again(app):
     assert cli(app, "run", "--status").returncode == cli(app, "query", "status").returncode == 1
 
 
+def test_a_renamed_or_moved_invariant_keeps_its_refutation(app):
+    by_patch(app, {"app.py": BROKEN})
+    spec = app.read("App.spec.md").replace("rule 0", "only ada")
+
+    app.write({"App.spec.md": None, "auth/Auth.spec.md": spec})
+    assert state(app) == "invariant"
+    assert [(e["name"], e["refutation"]) for e in entries(app)] == [("only ada", "witnessed")]
+
+    app.write({"auth/Auth.spec.md": spec.replace("only ada", "not eve"), "test_app.py": GUTTED})
+    assert [e.get("lapse") for e in entries(app)] == ["lapsed"]
+    assert refute(app, "--replay")["result"] == "vacuous"
+
+
+def test_an_invariant_that_only_shares_a_refuted_test_is_unrefuted(app):
+    by_patch(app, {"app.py": BROKEN})
+    app.write(oracles("test_guard", "test_guard"))
+    assert [e["refutation"] for e in entries(app, "--invariant", "rule 1")] == ["missing"]
+    assert [e["refutation"] for e in entries(app)] == ["witnessed", "missing"]
+
+    app.write({"App.spec.md": oracles("test_guard")["App.spec.md"].replace("rule 0", "rule 1")})
+    assert [e["refutation"] for e in entries(app)] == ["missing"]
+
+
 def test_the_search_for_a_break_leaves_the_index_alone(app):
     app.write({f"a{number}.py": "A = 1\n" for number in range(60)}).commit()
     for path in app.root.glob("*.py"):

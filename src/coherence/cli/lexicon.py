@@ -82,7 +82,7 @@ def chosen_paths(vocabulary: Vocabulary, given: tuple[str, ...]) -> list[str]:
 def _check(vocabulary: Vocabulary, paths: tuple[str, ...], everything: bool, as_json: bool) -> int:
     with ProgressBar("Reading"):
         known, scan = vocabulary.lexicon, vocabulary.scan(chosen_paths(vocabulary, paths))
-    new = beyond(scan.hits, vocabulary.baselines) if scan.hits else []
+    new = beyond(vocabulary.root, scan.hits, vocabulary.baselines) if scan.hits else []
     frozen, problems = len(scan.hits) - len(new), [*known.problems, *scan.unread]
     if as_json:
         print_json(

@@ -112,7 +112,7 @@ def baseline(writer: Writer, because: str) -> Record:
     )
     if scan.unread:
         raise refusal(str(scan.unread[0]))
-    new = {hit for hit in beyond(scan.hits, earlier) if is_covered(hit.name, earlier)}
+    new = {hit for hit in beyond(writer.root, scan.hits, earlier) if is_covered(hit.name, earlier)}
     kept = [hit for hit in scan.hits if hit not in new]
     terms = (each.term for each in survey(vocabulary)[:_NOTED_TERMS])
     chose = NAMES.chose(frozen(kept, known.bans, terms))
@@ -131,7 +131,8 @@ def changes(as_json: bool) -> None:
     known, baselines = require_sound(vocabulary.lexicon), vocabulary.baselines
     if not baselines:
         raise InputError("There is no baseline yet. Record one with `coherence lexicon baseline`.")
-    new, noted = beyond(vocabulary.scan().hits, baselines), set(baselines[-1].unknown)
+    new = beyond(vocabulary.root, vocabulary.scan().hits, baselines)
+    noted = set(baselines[-1].unknown)
     terms = [each for each in survey(vocabulary)[:_LEADING_TERMS] if each.term not in noted]
     if as_json:
         print_json({"findings": as_findings(new, known), "terms": terms})

@@ -19,6 +19,7 @@ from coherence.lexicon.vocabulary import Vocabulary
 from coherence.lexicon.words import spoken
 from coherence.model.problems import InputError
 from coherence.model.quoting import counted, one_line, quoted
+from coherence.workspace.atomic import replace_file
 from coherence.workspace.roots import from_root
 
 limit_option = click.option("--limit", type=click.IntRange(1), default=30, show_default=True)
@@ -61,7 +62,7 @@ def draft(paths: tuple[str, ...], limit: int, out: Path | None, as_json: bool) -
         return click.echo(text)
     if out.exists():
         raise InputError(f"{quoted(str(out))} exists, and is left as it is. Name a new file.")
-    out.write_text(text + "\n", encoding="utf-8")
+    replace_file(out, f"{text}\n".encode())
     said = f"Wrote {counted(len(concepts), 'term')}. Define those that matter, and delete the rest."
     return click.echo(text if as_json else said)
 

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from coherence.cli.run_output import label
 from coherence.daemon.calls import request_run
 from coherence.journal.runs import Entry, Verdict
-from coherence.journal.store import Key, read_history
+from coherence.journal.store import Key
 from coherence.model.quoting import counted, frozen_count, one_line
+from coherence.oracles.renames import history_of
 from coherence.oracles.standing import latest_now
 from coherence.spec.load import load_specs
 from coherence.spec.model import Invariant, Specs
@@ -44,7 +45,7 @@ def check_now(root: Path, invariants: Sequence[Invariant], with_callers: bool = 
             sites = (*(entry.sites or ()), *calls)
             entries[entry.component, entry.name, entry.form] = replace(entry, sites=sites)
     oracles = [each for each in invariants if each.via]
-    recorded = latest_now(root, oracles, read_history(root)) if oracles else {}
+    recorded = latest_now(root, oracles, history_of(root, oracles)) if oracles else {}
     return Checked({each: status_of(each, entries, recorded) for each in invariants}, entries)
 
 

@@ -22,13 +22,14 @@ from coherence.cli.recording import callers_writer
 from coherence.journal.refusals import check_texts
 from coherence.journal.runs import ORACLE, Instrument, Refutation, Run, Verdict
 from coherence.journal.stamp import now, stamp
-from coherence.journal.store import append_run, read_history
+from coherence.journal.store import append_run
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.oracles import patches
 from coherence.oracles.check import entry_of, read_suite
 from coherence.oracles.refuting import Attempt, Refuter
-from coherence.oracles.standing import entries_now, fingerprint_of, key_of
+from coherence.oracles.renames import history_of, key_of
+from coherence.oracles.standing import entries_now, fingerprint_of
 from coherence.spec.model import Invariant
 from coherence.spec.select import select
 from coherence.spec.states import VACUOUS, state_of
@@ -37,7 +38,8 @@ from coherence.workspace.roots import adopted_folders
 
 _NEXT = {
     "red": "Undo the break, then `coherence run`: a pass completes the refutation.",
-    "green": "Break what the invariant forbids, or make the test notice. Nothing was recorded.",
+    "green": "Break what the invariant forbids, or make the test notice. Nothing was recorded. "
+    "If the test starts Python in a copy, it must pass PYTHONPATH on, or the original runs.",
     VACUOUS: "Restore the test's assertions. Until then the oracle is `not run`.",
     "stale": "Make the break again on today's code, and give it to `coherence refute --patch`.",
 }
@@ -112,7 +114,7 @@ def refute(
 class _Bench:
     def __init__(self, root: Path, timeout: float, author: tuple[str, str] | None) -> None:
         self._root, self._timeout, self._author = root, timeout, author
-        self._suite, self._history = read_suite(root), read_history(root)
+        self._suite = read_suite(root)
 
     def refute(self, oracle: Invariant, broke: str | None, patch: bytes | None) -> Told:
         refuter = Refuter(self._suite, oracle.via, self._timeout)
@@ -123,10 +125,11 @@ class _Bench:
         return Told(oracle.address, attempt.result, attempt.reason, attempt.patch.decode() or None)
 
     def replay(self, oracle: Invariant, is_named: bool) -> Told | None:
-        kept = self._history.refutations.get(key_of(oracle))
+        history = history_of(self._root, [oracle])
+        kept = history.refutations.get(key_of(oracle))
         if kept is None or kept.patch is None:
             reason = "It has no kept break. Give one to `coherence refute --patch`."
-            known = entries_now(self._root, [oracle], self._history).get(key_of(oracle))
+            known = entries_now(self._root, [oracle], history).get(key_of(oracle))
             is_owed = is_named or (known and known.lapse)
             return Told(oracle.address, "not run", reason, None) if is_owed else None
         attempt = Refuter(self._suite, oracle.via, self._timeout).round(kept.patch.encode())
@@ -159,7 +162,7 @@ class _Bench:
         if not kept or _gist(kept) != _gist(record):
             append_run(self._root, record)
         if attempt.green:  # The round's first step was a check of the working tree.
-            history = read_history(self._root)
+            history = history_of(self._root, [oracle])
             entry = entry_of(self._root, oracle, attempt.green, history)
             state = state_of(oracle, history.latest_entries() | {key_of(oracle): entry})
             entries = (replace(entry, state=state),)

@@ -8,8 +8,8 @@ from coherence.cli.common import print_json
 from coherence.cli.query_common import read_specs
 from coherence.cli.run_output import label, label_of
 from coherence.journal.runs import Verdict
-from coherence.journal.store import read_history
 from coherence.model.quoting import one_line
+from coherence.oracles.renames import history_of
 from coherence.oracles.standing import latest_now
 from coherence.spec.select import select
 from coherence.spec.states import is_green, lacks, refutation_note, state_of
@@ -18,7 +18,7 @@ from coherence.spec.states import is_green, lacks, refutation_note, state_of
 def print_status(root: Path, names: tuple[str, ...], as_json: bool) -> int:
     """Returns the exit status."""
     specs = read_specs(root)
-    history = read_history(root)
+    history = history_of(root, specs.invariants)
     latest = latest_now(root, specs.invariants, history)
     entries = {key: recorded.entry for key, recorded in latest.items()}
     invariants = select(specs.invariants, names)

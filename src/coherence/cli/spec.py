@@ -8,9 +8,9 @@ from msgspec.structs import asdict, replace
 
 from coherence.cli.common import json_option, print_json, project_root, root_argument
 from coherence.cli.each_project import in_each_project
-from coherence.journal.store import read_history
 from coherence.model.quoting import counted, one_line, quoted
-from coherence.oracles.standing import entries_now, key_of
+from coherence.oracles.renames import history_of, key_of
+from coherence.oracles.standing import entries_now
 from coherence.practices.review import States, review_project
 from coherence.practices.wording import described
 from coherence.spec.checklist import KINDS
@@ -37,7 +37,7 @@ def spec(root: str | None, check: bool, as_json: bool) -> None:
     review, practices = review_project(project_root(root), _declared_names)
     if oracles := [invariant for invariant in review.specs.invariants if invariant.via]:
         folder = project_root(root)
-        review = replace(review, latest=entries_now(folder, oracles, read_history(folder)))
+        review = replace(review, latest=entries_now(folder, oracles, history_of(folder, oracles)))
     if as_json:
         print_json(_as_json(review, practices))
     else:

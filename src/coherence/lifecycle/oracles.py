@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 
 from coherence.journal.runs import Verdict
-from coherence.journal.store import Recorded, read_history
+from coherence.journal.store import Recorded
 from coherence.lifecycle import wording
 from coherence.lifecycle.context import Context
 from coherence.model.events import Event
 from coherence.model.findings import Finding
 from coherence.model.quoting import one_line, quoted
-from coherence.oracles.standing import key_of, latest_now
+from coherence.oracles.renames import history_of, key_of
+from coherence.oracles.standing import latest_now
 from coherence.spec.states import refutation_note
 
 
 def orient(event: Event, context: Context) -> Iterator[Finding]:
     oracles = [invariant for invariant in context.project.specs.invariants if invariant.via]
-    latest = latest_now(context.root, oracles, read_history(context.root)) if oracles else {}
+    latest = latest_now(context.root, oracles, history_of(context.root, oracles)) if oracles else {}
     rows = [(oracle, latest.get(key_of(oracle))) for oracle in oracles]
     lines = [
         f"- {quoted(oracle.name)}: {_standing(recorded)}; {quoted(oracle.sentence)}"

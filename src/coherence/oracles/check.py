@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from coherence.enforcement.report import Report, Result
 from coherence.journal.runs import ORACLE, Entry
-from coherence.journal.store import History, read_history
+from coherence.journal.store import History
 from coherence.oracles.execution import Tests
 from coherence.oracles.outcomes import Outcome, not_run
+from coherence.oracles.renames import history_of, key_of
 from coherence.oracles.setups import Suite
-from coherence.oracles.standing import fingerprint_of, key_of, with_refutation
+from coherence.oracles.standing import fingerprint_of, with_refutation
 from coherence.spec.model import Invariant
 from coherence.spec.states import state_of
 from coherence.workspace.config import load_config
@@ -25,7 +26,7 @@ def read_suite(root: Path) -> Suite:
 
 
 def with_oracles(root: Path, report: Report, each: bool, timeout: float) -> Report:
-    suite, history, oracles = read_suite(root), read_history(root), report.oracles
+    suite, history, oracles = read_suite(root), history_of(root, report.oracles), report.oracles
     titles = [suite.locate(title) for title in dict.fromkeys(oracle.via for oracle in oracles)]
     is_delegating = bool(suite.config.plugins)
     own = [w for w in titles if w.files or not (is_delegating and w.title.startswith("["))]

@@ -6,14 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from coherence.journal.runs import ORACLE, Entry, Verdict
+from coherence.journal.runs import Entry, Verdict
 from coherence.journal.store import History, Key, Recorded
+from coherence.oracles.renames import key_of
 from coherence.spec.model import Invariant
 from coherence.spec.states import LAPSED, VACUOUS
-
-
-def key_of(invariant: Invariant) -> Key:
-    return invariant.component, invariant.name, ORACLE
 
 
 def fingerprint_of(root: Path, via: str, files: Iterable[str]) -> str | None:

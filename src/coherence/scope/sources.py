@@ -10,7 +10,7 @@ from coherence.enforcement.project import Project
 from coherence.enforcement.report import Request, Result
 from coherence.journal.index import Index
 from coherence.journal.shards import list_shards
-from coherence.journal.store import read_history
+from coherence.oracles.renames import history_of
 from coherence.oracles.standing import latest_now
 from coherence.scope.readers import Readers
 from coherence.scope.surveyor import Surveyor
@@ -114,7 +114,7 @@ class Sources:
         fresh = {key: result.entry for key, result in self.results.items()}
         invariants = self.project.specs.invariants
         oracles = [each for each in invariants if each.via]
-        recorded = latest_now(self.root, oracles, read_history(self.root)) if oracles else {}
+        recorded = latest_now(self.root, oracles, history_of(self.root, oracles)) if oracles else {}
         return {each: status_of(each, fresh, recorded) for each in invariants}
 
     @property

@@ -87,7 +87,7 @@ def grown_names(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
         return
     was = list(earlier.values())
     hits = [hit for hit in Vocabulary(root).scan(["."]).hits if is_covered(hit.name, was)]
-    if grown := sorted(set(beyond(hits, was)) - set(beyond(hits, list(now.values())))):
+    if grown := sorted(set(beyond(root, hits, was)) - set(beyond(root, hits, list(now.values())))):
         # A later one only shrinks it, and so leaves an approval standing.
         first = next((id for id in now if id not in earlier), next(iter(now)))
         places = ", ".join(dict.fromkeys(f"{hit.spelled} in {hit.file}" for hit in grown))

@@ -17,7 +17,7 @@ from coherence.journal.runs import Entry, Verdict
 from coherence.journal.stamp import now
 from coherence.journal.store import Key
 from coherence.model.quoting import quoted
-from coherence.oracles.standing import key_of
+from coherence.oracles.renames import key_of
 from coherence.spec.model import Invariant
 from coherence.structure.cost.functions import Function, beginning, functions_of, running
 from coherence.structure.cost.sources import Sources
