@@ -23,11 +23,9 @@ def registry_with(top: Path, folder: str) -> bytes:
         raise InputError(f"Nothing was adopted. Mend this first:\n{problems[0]}")
     if fault := why_not_adoptable(top, folder := tidy(folder), config.projects):
         raise InputError(f"{fault} Nothing was adopted.")
-    path = top / CONFIG_NAME
-    text = path.read_bytes().decode() if path.exists() else ""
-    document = JsonText(text if text.strip("\ufeff \t\r\n") else '{\n  "projects": []\n}\n')
-    key = next((key for key in document.value() if key.strip().lower() == "projects"), None)
-    if key is None:
+    document = JsonText.of_file(top / CONFIG_NAME, '{\n  "projects": []\n}\n')
+    [key] = document.spelled(("projects",))
+    if key not in document.value():
         raise InputError(
             f"{CONFIG_NAME} makes the whole repository one project. To adopt folders one by one "
             'instead, add "projects": [] to it.'

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
+from coherence.cli import suggestions
 from coherence.cli.checking import check_fetching
 from coherence.cli.common import (
     agent_option,
@@ -44,7 +45,13 @@ class Row(Struct, frozen=True, omit_defaults=True):
 
 
 @click.command()
-@click.option("--invariant", "names", multiple=True, help="Only this one. Repeatable.")
+@click.option(
+    "--invariant",
+    "names",
+    multiple=True,
+    shell_complete=suggestions.invariants,
+    help="Only this one. Repeatable.",
+)
 @click.option("--because", default=_BECAUSE, help="Why they are frozen, and not fixed.")
 @click.option("--show", "only_show", is_flag=True, help="List what is frozen, and record nothing.")
 @json_option

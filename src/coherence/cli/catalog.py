@@ -70,6 +70,9 @@ SECTIONS = {
         Row("wrote", "artifacts:wrote", "List the files that a session changed."),
     ),
     "Set up and maintain": (
+        Row("config", "config:config", "Read or change the project's settings."),
+        Row("schema", "config:schema", "Print the JSON Schema of the config or lexicon."),
+        Row("completion", "completion:completion", "Make Tab complete in bash, zsh or fish."),
         Row("hooks", "hooks:hooks", "Install or inspect the hooks that agents call."),
         Row("doctor", "doctor:doctor", "Find what keeps hooks and checks from working."),
         Row("pause", "pause:pause", "Pause your own hooks for a while."),

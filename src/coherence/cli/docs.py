@@ -3,11 +3,12 @@
 import click
 
 from coherence.adoption.manual import page, pages
+from coherence.cli import suggestions
 from coherence.cli.common import json_option, print_json
 
 
 @click.command()
-@click.argument("topic", required=False)
+@click.argument("topic", required=False, shell_complete=suggestions.pages)
 @json_option
 def docs(topic: str | None, as_json: bool) -> None:
     """Print a page of the manual. Without TOPIC, list the pages."""

@@ -2,6 +2,7 @@
 
 import click
 
+from coherence.cli import suggestions
 from coherence.cli.recording import cite_option, recording
 from coherence.journal.records import Record
 from coherence.journal.writer import Writer
@@ -10,7 +11,7 @@ from coherence.practices.load import load_practices, read_project, select
 
 
 @click.command()
-@click.argument("practice")
+@click.argument("practice", shell_complete=suggestions.practices)
 @click.option(
     "--step",
     "steps",

@@ -7,6 +7,7 @@ from typing import get_args
 
 import click
 
+from coherence.cli import suggestions
 from coherence.cli.common import agent_option, json_option, print_json, project_root, session_option
 from coherence.cli.lexicon import chosen_paths, paths_argument
 from coherence.cli.progress import ProgressBar
@@ -68,7 +69,7 @@ def draft(paths: tuple[str, ...], limit: int, out: Path | None, as_json: bool) -
 
 
 @click.command()
-@click.argument("term")
+@click.argument("term", shell_complete=suggestions.terms)
 @click.option("--component", help="The folder that a ruling is for.")
 @click.option("--evidence", help="The key that `review` showed for it.")
 @click.option("--disposition", type=click.Choice(get_args(rulings.Disposition)))

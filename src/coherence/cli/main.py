@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 from importlib import import_module
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import click
 
@@ -45,6 +45,13 @@ class _Catalog(LazyGroup):
                 formatter.write_dl([(row.name.ljust(width), row.summary) for row in rows])
         click.Command.format_options(self, ctx, formatter)
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        rows = (row for row in ROWS.values() if row.name.startswith(incomplete))
+        commands = [CompletionItem(row.name, help=row.summary) for row in rows]
+        return [*commands, *click.Command.shell_complete(self, ctx, incomplete)]
+
 
 def _summarized(command: click.Command) -> click.Command:
     """Left to itself, click cuts a summary at the end of the line."""
@@ -78,3 +85,7 @@ def main() -> None:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
         click.echo(f"coherence: {place}{error.strerror or error}", err=True)
         sys.exit(1)
+    finally:
+        if damage := sys.modules.get("coherence.workspace.state_damage"):  # Else it was not read.
+            for news in damage.news_of_own_finds():
+                click.echo(f"coherence: {news}", err=True)

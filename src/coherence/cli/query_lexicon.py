@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import click
 
+from coherence.cli import suggestions
 from coherence.cli.common import json_option, print_json, project_root
 from coherence.lexicon.load import load_lexicon, tool_lexicon
 from coherence.lexicon.model import Concept
@@ -15,7 +16,7 @@ from coherence.workspace.config import load_config
 
 
 @click.command()
-@click.argument("term", nargs=-1, required=True)
+@click.argument("term", nargs=-1, required=True, shell_complete=suggestions.terms)
 @json_option
 def lexicon(term: tuple[str, ...], as_json: bool) -> None:
     """What a TERM means here, or what to say in its place."""

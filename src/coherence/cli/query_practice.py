@@ -5,6 +5,7 @@ from contextlib import closing
 
 import click
 
+from coherence.cli import suggestions
 from coherence.cli.common import json_option, print_json, project_root
 from coherence.journal.index import Index
 from coherence.journal.records import Enactment
@@ -18,7 +19,7 @@ _RECENT = 12
 
 
 @click.command()
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=suggestions.practices)
 @json_option
 def practice(name: str | None, as_json: bool) -> None:
     """List the practices, or show one whole with its last enactments."""

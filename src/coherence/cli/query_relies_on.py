@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
+from coherence.cli import suggestions
 from coherence.cli.common import json_option, print_json, project_root
 from coherence.cli.query_common import problems_note, read_specs
 from coherence.daemon.calls import request_run
@@ -29,7 +30,7 @@ class Reliance(Struct):
 
 
 @click.command("relies-on")
-@click.argument("chokepoint")
+@click.argument("chokepoint", shell_complete=suggestions.invariants)
 @json_option
 def relies_on(chokepoint: str, as_json: bool) -> None:
     """List every use of a chokepoint, given by its symbol, its file or its invariant."""

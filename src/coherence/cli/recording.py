@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from coherence.cli import suggestions
 from coherence.cli.common import (
     agent_option,
     json_option,
@@ -39,9 +40,14 @@ def record_id(text: str) -> str:
     return one_line(text).lower()
 
 
-id_argument = click.argument("id", type=record_id)
+id_argument = click.argument("id", type=record_id, shell_complete=suggestions.records)
 cite_option = click.option(
-    "--cite", "cites", multiple=True, callback=_ids, help="A record that this rests on. Repeatable."
+    "--cite",
+    "cites",
+    multiple=True,
+    callback=_ids,
+    shell_complete=suggestions.records,
+    help="A record that this rests on. Repeatable.",
 )
 human_option = click.option("--human", help="What a person said about it, in their words.")
 

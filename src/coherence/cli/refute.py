@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import click
 from msgspec.structs import asdict, replace
 
+from coherence.cli import suggestions
 from coherence.cli.common import (
     agent_option,
     json_option,
@@ -57,7 +58,9 @@ class Told(NamedTuple):
 
 
 @click.command()
-@click.argument("name", metavar="[INVARIANT]", required=False)
+@click.argument(
+    "name", metavar="[INVARIANT]", required=False, shell_complete=suggestions.invariants
+)
 @click.option("--broke", help="What was broken. Alone: the break is in the working tree now.")
 @click.option(
     "--patch",

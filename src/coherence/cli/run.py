@@ -9,6 +9,7 @@ import click
 import msgspec
 from msgspec.structs import asdict, replace
 
+from coherence.cli import suggestions
 from coherence.cli.checking import send_fetching
 from coherence.cli.common import (
     agent_option,
@@ -33,7 +34,13 @@ from coherence.spec.states import is_green
 
 @click.command()
 @root_argument
-@click.option("--invariant", "names", multiple=True, help="Check only this one. Repeatable.")
+@click.option(
+    "--invariant",
+    "names",
+    multiple=True,
+    shell_complete=suggestions.invariants,
+    help="Check only this one. Repeatable.",
+)
 @click.option("--status", is_flag=True, help="Show the recorded verdicts and check nothing.")
 @click.option(
     "--no-record", is_flag=True, help="Write nothing to the project: for CI and pre-commit."

@@ -48,11 +48,11 @@ def _with(root: Path, config: Config, entry: str, goal: Tracking, at_least: bool
 
 
 def _write(path: Path, artifacts: Artifacts) -> None:
-    text = path.read_bytes().decode() if path.exists() else ""
-    document = JsonText(text if text.strip("\ufeff \t\r\n") else "{}\n")
+    document = JsonText.of_file(path)
     value = {"track": artifacts.track, "strict": artifacts.strict}
     value = {key: entries for key, entries in value.items() if entries}
-    if key := next((k for k in document.value() if k.strip().lower() == "artifacts"), None):
+    [key] = document.spelled(("artifacts",))
+    if key in document.value():
         document.replace((key,), value)
     else:
         document.append((), value, "artifacts")

@@ -118,12 +118,6 @@ def _edit_config(root: Path, change: Callable[[JsonText, str, str], None]) -> No
     if problems := load_config(root)[1]:
         raise InputError(f"Nothing was changed. Mend this first:\n{problems[0]}")
     path = root / CONFIG_NAME
-    text = path.read_bytes().decode() if path.exists() else ""
-    document = JsonText(text if text.strip("\ufeff \t\r\n") else "{}\n")
-    guard = _spelled(document.value(), "guard")
-    change(document, guard, _spelled(document.value().get(guard, {}), "allow"))
+    document = JsonText.of_file(path)
+    change(document, *map(str, document.spelled(("guard", "allow"))))
     replace_file(path, document.text.encode())
-
-
-def _spelled(holder: dict[str, object], name: str) -> str:
-    return next((key for key in holder if key.strip().lower() == name), name)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -37,6 +38,23 @@ class JsonText:
         indent = _INDENT.search(text)
         self._unit = indent[1] if indent else "  "
         self._one_line = "\n" not in text.strip() and bool(self.value())
+
+    @classmethod
+    def of_file(cls, path: Path, if_blank: str = "{}\n") -> "JsonText":
+        text = path.read_bytes().decode() if path.exists() else ""
+        return cls(text if text.strip("\ufeff \t\r\n") else if_blank)
+
+    def spelled(self, address: Address) -> Address:
+        """As the text has it, for the config, whose keys are read in any letter case."""
+        found: list[str | int] = []
+        holder = self.value()
+        for part in address:
+            names = holder if isinstance(holder, dict) else {}
+            alike = [name for name in names if name.strip().lower() == str(part).lower()]
+            found.append(alike[-1] if alike and isinstance(part, str) else part)
+            inner = dict(enumerate(holder)) if isinstance(holder, list) else names
+            holder = inner.get(found[-1])
+        return tuple(found)
 
     @property
     def text(self) -> str:

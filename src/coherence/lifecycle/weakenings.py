@@ -26,7 +26,7 @@ _NOT_YOURS = "  This does not hold your turn. If it is not your doing, tell the 
 # The files that a command of ours writes without naming them.
 _WRITTEN_BY = {
     **dict.fromkeys(("baseline", "retract", "lexicon baseline"), (f"{JOURNAL}/*",)),
-    **dict.fromkeys(("track", "untrack"), (CONFIG_NAME,)),
+    **dict.fromkeys(("track", "untrack", "config set", "config unset"), (CONFIG_NAME,)),
     "lexicon apply": ("*.json",),
     "scaffold control": (f"{JOURNAL}/*", f"*{SPEC_SUFFIX}"),
 }
@@ -114,7 +114,7 @@ def call_of(event: Event, root: Path) -> Call:
 def _verb(command: Command) -> str:
     """Of one of our own commands, such as `baseline` or `lexicon apply`."""
     words = command.argv[1:3] if command.program == "coherence" else ()
-    return " ".join(words if words[:1] in (("lexicon",), ("scaffold",)) else words[:1])
+    return " ".join(words if words[:1] in (("lexicon",), ("scaffold",), ("config",)) else words[:1])
 
 
 def _next(weakenings: Sequence[Weakening]) -> str:

@@ -167,10 +167,13 @@ class Config(TestKeys, frozen=True, kw_only=True):
         ]
 
 
-def load_config(root: Path) -> tuple[Config, list[Problem]]:
-    """The settings that could be read, and a problem for each that could not."""
+def load_config(root: Path, text: str | None = None) -> tuple[Config, list[Problem]]:
+    """The settings that could be read, and a problem for each that could not.
+
+    `text` stands in for the file's.
+    """
     file = SettingsFile(root, CONFIG_NAME)
-    config = file.read(Config)
+    config = file.read(Config, text)
     _check_language(file, config, config, ())
     _check_patterns(file, config, ())
     for index, setup in enumerate(config.tests):

@@ -37,6 +37,7 @@ class SettingsFile:
         self.problems: list[Problem] = []
         self._path, self._name = root / name, name
         self._lines: dict[Key, int] = {}
+        self._refused: set[Key] = set()
 
     def read(self, model: type[Settings], text: str | None = None) -> Settings:
         """Defaults stand in for whatever is absent or reported in `problems`."""
@@ -52,6 +53,10 @@ class SettingsFile:
     def keys(self) -> set[str]:
         """Those at the top level, in lower case."""
         return {str(key[0]) for key in self._lines}
+
+    def gives(self, key: Key) -> bool:
+        """Whether the file sets it, to a value that could be used."""
+        return _folded(key) in self._lines.keys() - self._refused
 
     def line_of(self, key: Key) -> int:
         return self._lines.get(_folded(key), 1)
@@ -99,6 +104,7 @@ class SettingsFile:
         subject = quoted(".".join(p for p in key if isinstance(p, str))) if key else "The file"
         shown = _CONTAINERS.get(type(value)) or quoted(json.dumps(value, ensure_ascii=False), 60)
         self.report(key, f"{subject} cannot hold {shown}.", _advice(value, options))
+        self._refused.add(_folded(key))
         return _INVALID
 
     def _struct(self, values: dict[str, Any], kind: inspect.StructType, key: Key) -> Any:

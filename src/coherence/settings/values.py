@@ -1,0 +1,79 @@
+"""The value that each key has in a project, and the file that gives it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from coherence.hosts.splice import JsonText
+from coherence.model.problems import InputError
+from coherence.settings.keys import leaves
+from coherence.workspace.config import Config, load_config
+from coherence.workspace.root import CONFIG_NAME
+from coherence.workspace.roots import daemon_and_folder
+from coherence.workspace.settings_file import Key, SettingsFile
+
+ABSENT: Any = object()
+
+
+class Value(msgspec.Struct, frozen=True):
+    key: str
+    value: Any
+    default: Any
+    sources: list[str]  # Files, from the project's root. None gives the default.
+
+
+class Values:
+    def __init__(self, root: Path) -> None:
+        config, self.problems = load_config(root)
+        self._root, self._top = root, daemon_and_folder(root)[0]
+        self._defaults, self._values = as_data(Config()), as_data(config)
+
+    def all(self) -> list[Value]:
+        return [self.of(setting.key) for setting in leaves()]
+
+    def of(self, key: Key) -> Value:
+        value, default = (at(data, key, None) for data in (self._values, self._defaults))
+        return Value(".".join(map(str, key)), value, default, self._sources(key, value, default))
+
+    def _sources(self, key: Key, value: Any, default: Any) -> list[str]:
+        own, above = _given(self._root, key), _given(self._top, key)
+        sources = [] if own is ABSENT else [CONFIG_NAME]
+        if self._top != self._root and above is not ABSENT:
+            is_replaced = _given(self._root, key[:1]) is not ABSENT
+            is_taken = value != default or (value == above and not is_replaced)
+            if value != own if sources else is_taken:
+                sources.insert(0, os.path.relpath(self._top / CONFIG_NAME, self._root))
+        return sources
+
+
+def as_data(config: Config) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(config))
+
+
+def at(data: Any, key: Key, otherwise: Any = ABSENT) -> Any:
+    for part in key:
+        holder = dict(enumerate(data)) if isinstance(data, list) else data
+        if not isinstance(holder, dict) or part not in holder:
+            return otherwise
+        data = holder[part]
+    return data
+
+
+def config_text(root: Path) -> JsonText:
+    """Raises if it is no JSON object, which cannot be changed in one place."""
+    try:
+        document = JsonText.of_file(root / CONFIG_NAME)
+        if isinstance(document.value(), dict):
+            return document
+    except (ValueError, RecursionError):
+        pass
+    raise InputError(f"Nothing was changed. Mend this first:\n{load_config(root)[1][0]}")
+
+
+def _given(root: Path, key: Key) -> Any:
+    """What that folder's own file says, as it is understood."""
+    file = SettingsFile(root, CONFIG_NAME)
+    config = file.read(Config)
+    return at(as_data(config), key) if file.gives(key) else ABSENT
