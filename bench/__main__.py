@@ -8,6 +8,7 @@ from bench import table
 from bench.audit import audit
 from bench.corpora import CORPORA, Corpus
 from bench.cost import cost
+from bench.endurance import endurance
 from bench.fetch import say
 from bench.freshness import freshness
 from bench.guard import guard
@@ -17,9 +18,11 @@ from bench.lexicon import lexicon
 from bench.memory import memory
 from bench.monorepo import monorepo
 from bench.sandbox import WrongAnswerError, sandbox
+from bench.scale import scale
 from bench.scenarios import Scenarios
 from bench.scope import edit_to_page
 from bench.structure import first_map, hooks_while_refining
+from bench.tour.report import TOUR, USUAL_CORPORA, tour
 from bench.trust import trust
 
 PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
@@ -38,21 +41,24 @@ FEATURES = {
     "freshness": ("500 tracked files and 16 sessions", freshness),
     "trust": ("The trust scan", trust),
     "lexicon": ("200 concepts", lexicon),
+    "endurance": ("20,000 events", endurance),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    every_part = [*PARTS, *FEATURES, *TOUR, "scale"]
     parser.add_argument(
-        "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *PARTS, *FEATURES]
+        "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *every_part]
     )
+    parser.add_argument("--times", type=int, default=10, help="the larger size of `scale`")
     parser.add_argument(
         "--rounds", type=int, default=12, help="a round holds one edit of each kind"
     )
     parser.add_argument("--seed", type=int, default=1, help="chooses the files to edit")
     options = parser.parse_args()
     print(table.machine())
-    names, parts = _chosen(CORPORA, options.only), _chosen([*PARTS, *FEATURES], options.only)
+    names, parts = _chosen(CORPORA, options.only), _chosen(every_part, options.only)
     for name in names:
         try:
             if scenarios := [part for part in parts if part in PARTS]:
@@ -61,6 +67,15 @@ def main() -> None:
                 _bench_feature(CORPORA[name], part, options.rounds, options.seed)
         except WrongAnswerError as error:
             sys.exit(f"{name}: {error}")
+    try:
+        if toured := [part for part in parts if part in TOUR]:
+            corpora = [CORPORA[n] for n in options.only if n in CORPORA]
+            corpora = corpora or [CORPORA[name] for name in USUAL_CORPORA]
+            print(*tour(corpora, toured, options.rounds, options.seed), sep="\n", flush=True)
+        if "scale" in parts:
+            print(f"\n### Growth\n\n{scale(options.times, options.seed)}")
+    except WrongAnswerError as error:
+        sys.exit(str(error))
 
 
 def _chosen(names: Collection[str], only: list[str]) -> list[str]:

@@ -17,7 +17,7 @@ RULES = Path(__file__).parent / "rules"
 
 @dataclass(frozen=True, slots=True)
 class Corpus:
-    name: str  # Also names its file in `rules/`.
+    name: str  # Up to any dot, it also names its file in `rules/`.
     title: str
     source: Callable[[], Path]
     suffix: str
@@ -65,6 +65,25 @@ _ALL = (
         'bench_crypto.salted_hmac("salt", "value")\n',
     ),
     Corpus(
+        name="sympy",
+        title="SymPy",
+        source=lambda: fetch.wheel("sympy==1.14.0") / "sympy",
+        suffix=".py",
+        hub="sympy/core/expr.py",
+        rule="parsed text",
+        bypass="from sympy.parsing import sympy_parser as bench_parser\n"
+        'bench_parser.parse_expr("1 + 1")\n',
+    ),
+    Corpus(
+        name="flask",
+        title="Flask",
+        source=lambda: fetch.wheel("flask==3.1.2") / "flask",
+        suffix=".py",
+        hub="flask/app.py",
+        rule="debug flag",
+        bypass="from flask import helpers as bench_helpers\nbench_helpers.get_debug_flag()\n",
+    ),
+    Corpus(
         name="effect",
         title="effect",
         source=lambda: fetch.node_modules("effect@4.2.3") / "effect/src",
@@ -91,7 +110,7 @@ def repository(corpus: Corpus) -> Path:
     root = fetch.STORE / "corpora" / corpus.name
     if not root.exists():
         _lay_out(corpus, root)
-    files = {"Project.spec.md": f"{corpus.name}.md"}
+    files = {"Project.spec.md": f"{corpus.name.partition('.')[0]}.md"}
     if corpus.suffix == ".ts":
         files["tsconfig.json"] = f"{corpus.name}.tsconfig.json"
     for name, origin in files.items():
@@ -103,7 +122,7 @@ def repository(corpus: Corpus) -> Path:
 
 
 def _lay_out(corpus: Corpus, root: Path) -> None:
-    source, draft = corpus.source(), root.with_suffix(".partial")
+    source, draft = corpus.source(), root.with_name(f"{root.name}.partial")
     fetch.say(f"Making a repository of {corpus.name}")
     shutil.rmtree(draft, ignore_errors=True)
     # The wheels' translations are build products, which a checkout does not track.
@@ -113,6 +132,7 @@ def _lay_out(corpus: Corpus, root: Path) -> None:
     git(draft, "init", "-q", "-b", "main")
     git(draft, "add", "-A")
     git(draft, "commit", "-qm", "Import the release")
+    git(draft, "repack", "-adq")  # As in a clone.
     draft.rename(root)
 
 

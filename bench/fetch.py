@@ -28,7 +28,7 @@ def wheel(requirement: str) -> Path:
         shutil.unpack_archive(archive, folder, "zip")
         archive.unlink()
 
-    return _once([requirement], install)
+    return once([requirement], install)
 
 
 def node_modules(*packages: str) -> Path:
@@ -36,7 +36,20 @@ def node_modules(*packages: str) -> Path:
         options = ["--ignore-scripts", "--no-package-lock", "--no-audit", "--no-fund"]
         _run("npm", "install", "--prefix", folder, *options, *packages)
 
-    return _once(list(packages), install) / "node_modules"
+    return once(list(packages), install) / "node_modules"
+
+
+def model() -> Path:
+    """The folder of the model that `lexicon similar` uses by default."""
+    from huggingface_hub import hf_hub_download
+
+    from coherence.lexicon.similar import DEFAULT_MODEL
+
+    def install(folder: Path) -> None:
+        for name in ("tokenizer.json", "onnx/model.onnx"):
+            hf_hub_download(DEFAULT_MODEL, name, local_dir=folder)
+
+    return once([DEFAULT_MODEL.partition("/")[2]], install)
 
 
 def python_peer(program: str) -> Path:
@@ -48,14 +61,14 @@ def python_environment(*pins: str) -> Path:
         _run(sys.executable, "-m", "venv", folder)
         _run(folder / "bin/python", "-m", "pip", "install", "-q", *pins)
 
-    return _once(list(pins), install)
+    return once(list(pins), install)
 
 
 def node_peer(path: str) -> Path:
     return node_modules(*NODE_PEERS) / path
 
 
-def _once(pins: list[str], install: Callable[[Path], None]) -> Path:
+def once(pins: list[str], install: Callable[[Path], None]) -> Path:
     folder = STORE / "packages" / "+".join(pins).replace("==", "-").replace("@", "-")
     done = folder / ".fetched"
     if not done.exists():

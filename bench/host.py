@@ -30,7 +30,7 @@ class Host:
         self._hooks = json.loads((box.root / ".claude/settings.json").read_text())["hooks"]
 
     def start(self) -> float:
-        done = self._send("SessionStart", source="startup")
+        done = self.send("SessionStart", source="startup")
         require(done.out, "the hook said nothing at session start")
         return done.ms
 
@@ -51,7 +51,17 @@ class Host:
         return self._around(self._call("Bash", command=command), edit)
 
     def judge(self, command: str) -> Timed:
-        return self._send("PreToolUse", **self._call("Bash", command=command))
+        return self.send("PreToolUse", **self._call("Bash", command=command))
+
+    def send(self, event: str, **fields: Any) -> Timed:
+        command = self._hooks[event][-1]["hooks"][0]["command"]
+        done = self._box.run("sh", "-c", command, stdin=self.payload(event, **fields))
+        require(done.status == 0 and not done.err, f"{event} failed: {done.err}")
+        return done
+
+    def payload(self, event: str, **fields: Any) -> str:
+        common = {"session_id": self._session, "cwd": str(self._box.root), "hook_event_name": event}
+        return json.dumps(common | fields)
 
     def stop(self) -> float:
         return self._quiet("Stop", stop_hook_active=False)
@@ -65,7 +75,7 @@ class Host:
     def _after(self, call: dict[str, Any], edit: Edit | None) -> float:
         if not (edit and edit.bypass_line):
             return self._quiet("PostToolUse", **call, tool_response={})
-        done = self._send("PostToolUse", **call, tool_response={})
+        done = self.send("PostToolUse", **call, tool_response={})
         place = f"{edit.path}:{edit.bypass_line}"
         is_told = place in done.out and "bypass" in done.out and self._box.corpus.rule in done.out
         require(is_told, f"the bypass at {place} was not reported: {done.out!r}")
@@ -76,17 +86,10 @@ class Host:
         return {"tool_name": tool, "tool_input": tool_input, "tool_use_id": number}
 
     def _quiet(self, event: str, **fields: Any) -> float:
-        done = self._send(event, **fields)
+        done = self.send(event, **fields)
         is_quiet = not _ONLY_SLOW.sub("", done.out).strip()  # The table shows that.
         require(is_quiet, f"{event} spoke of {str(fields)[:200]}: {done.out}")
         return done.ms
-
-    def _send(self, event: str, **fields: Any) -> Timed:
-        command = self._hooks[event][-1]["hooks"][0]["command"]
-        common = {"session_id": self._session, "cwd": str(self._box.root), "hook_event_name": event}
-        done = self._box.run("sh", "-c", command, stdin=json.dumps(common | fields))
-        require(done.status == 0 and not done.err, f"{event} failed: {done.err}")
-        return done
 
 
 def _replacement(before: str, after: str) -> dict[str, str]:

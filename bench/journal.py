@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
@@ -21,7 +20,7 @@ from coherence.journal.stamp import timestamp
 
 FILES, PER_FILE = 2_000, 50
 COMMAND_LIMIT, START_LIMIT = 15, 2  # Times `python -c pass`, and times an empty journal's.
-_RARE = "quokka"  # In one record.
+RARE = "quokka"  # In one record.
 _FUNCTION = re.compile(r"^(?:def|export function) (\w{12,})", re.MULTILINE)
 
 
@@ -32,23 +31,27 @@ def journal(box: Sandbox, rounds: int, seed: int) -> str:
     common = write_journal(box.root, box.sources(), seed)
     large = _hooks(box, host, path, rounds)
     rows = [_row(name, large[name], empty[name], "empty journal") for name in empty]
-    texts = ((box.root / source).read_text(errors="replace") for source in box.sources())
-    symbol = next(name for text in texts for name in _FUNCTION.findall(text))
+    symbol = some_function(box)
     commands = {
         "`decide`": (["decide", "use cents", "--because", "floats drift"], "Recorded"),
-        "`journal search`, a rare word": (["journal", "search", _RARE], _RARE),
+        "`journal search`, a rare word": (["journal", "search", RARE], RARE),
         "`journal search`, the commonest word": (["journal", "search", common], common),
         "`why`, a path": (["why", path], "decision"),
         "`why`, a symbol": (["why", symbol], "is declared in"),
     }
     first = _command(box, *commands["`journal search`, a rare word"])
     for name, command in commands.items():
-        pairs = [(_command(box, *command), _python(box)) for _ in range(rounds)]
+        pairs = [(_command(box, *command), box.python()) for _ in range(rounds)]
         ours, bare = zip(*pairs, strict=True)
         rows.append(_row(name, list(ours), list(bare), "`python -c pass`", COMMAND_LIMIT))
     rows.append(["The first search, which fills the word index", 1, f"{first:,.0f} ms", *[""] * 5])
     headings = ("Work", "n", "Median", "Beside", "Its median", "Ratio", "Target", "Result")
     return table.markdown(headings, rows)
+
+
+def some_function(box: Sandbox) -> str:
+    texts = ((box.root / source).read_text(errors="replace") for source in box.sources())
+    return next(name for text in texts for name in _FUNCTION.findall(text))
 
 
 def _hooks(box: Sandbox, host: Host, path: str, rounds: int) -> dict[str, list[float]]:
@@ -72,10 +75,6 @@ def _command(box: Sandbox, arguments: list[str], expected: str) -> float:
     return done.ms
 
 
-def _python(box: Sandbox) -> float:
-    return box.run(sys.executable, "-c", "pass").ms
-
-
 def _row(
     work: str, ours: list[float], base: list[float], beside: str, limit: float | None = None
 ) -> list[object]:
@@ -86,7 +85,7 @@ def _row(
     return [work, len(ours), *times, f"{ratio:.1f}x", *verdict]
 
 
-def write_journal(root: Path, sources: list[str], seed: int) -> str:
+def write_journal(root: Path, sources: list[str], seed: int, files: int = FILES) -> str:
     """Commits a year of records, with words as unevenly used as in prose. Returns the commonest."""
     chance = random.Random(seed)
     words = ["".join(chance.choices("abcdefghilmnoprstu", k=6)) for _ in range(20_000)]
@@ -97,7 +96,7 @@ def write_journal(root: Path, sources: list[str], seed: int) -> str:
 
     prepare_records_folder(root)
     began = datetime.now(UTC) - timedelta(days=365)
-    for number in range(FILES):
+    for number in range(files):
         session = f"{chance.getrandbits(128):032x}"
         store = "work" if number % 50 == 1 else "journal"
         about = [sources[0] if number % 100 == 0 else chance.choice(sources)]
@@ -107,7 +106,7 @@ def write_journal(root: Path, sources: list[str], seed: int) -> str:
         for n, record in enumerate(made):
             at = timestamp(began + timedelta(hours=4 * number, minutes=n))
             stamp = {"at": at, "session": session, "agent": "main", "commit": "0a1b2c3"}
-            rare = {"chose": _RARE} if (number, n) == (FILES // 2, 0) else {}
+            rare = {"chose": RARE} if (number, n) == (files // 2, 0) else {}
             lines.append(json.dumps(record | stamp | {"dirty": False} | rare) + "\n")
         (root / ".coherence" / store).mkdir(exist_ok=True)
         (root / ".coherence" / store / f"{session}.0a1b2c3d.jsonl").write_text("".join(lines))

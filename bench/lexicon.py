@@ -15,7 +15,7 @@ _RARE_FROM = 600  # A team rejects the words that it seldom uses.
 
 
 def lexicon(box: Sandbox, rounds: int, seed: int) -> str:
-    _write_lexicon(box, seed)
+    write_lexicon(box, seed)
     scenarios = Scenarios(box, max(1, rounds // 3), seed)
     samples, checker = scenarios.samples, CHECKERS[box.corpus.suffix]
     with closing(checker(box)) as peer:
@@ -36,7 +36,7 @@ def lexicon(box: Sandbox, rounds: int, seed: int) -> str:
     return f"{cold.out.splitlines()[-1]}\n\n{table.compared(rows, samples)}"
 
 
-def _write_lexicon(box: Sandbox, seed: int) -> None:
+def write_lexicon(box: Sandbox, seed: int) -> None:
     """The project's leading terms. Each rejects a rarer one, and a name that is absent."""
     listed = box.run(COHERENCE, "lexicon", "coverage", "--json", "--limit", "100000").out
     terms = [each["term"] for each in json.loads(listed)["terms"]]

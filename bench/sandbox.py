@@ -61,19 +61,24 @@ class Sandbox:
         git(folder, "clone", "-q", "--shared", repository(corpus), self.root)
         self._empty_home()
 
-    def run(self, *command: str | Path, stdin: str = "", cwd: Path | None = None) -> Timed:
+    def run(self, *command: str | Path, stdin: str | int = "", cwd: Path | None = None) -> Timed:
+        """`stdin` is a text or a file descriptor."""
         started = time.perf_counter()
         # No timeout: waiting with one polls, which adds milliseconds.
         done = subprocess.run(
             command,
             cwd=cwd or self.root,
             env=self.environment,
-            input=stdin,
             capture_output=True,
             text=True,
+            **{"input" if isinstance(stdin, str) else "stdin": stdin},
         )
         ms = (time.perf_counter() - started) * 1000
         return Timed(ms, done.returncode, done.stdout, done.stderr)
+
+    def python(self) -> float:
+        """The milliseconds of `python -c pass`."""
+        return self.run(sys.executable, "-c", "pass").ms
 
     def set_up(self, *command: str | Path, cwd: Path | None = None) -> None:
         done = self.run(*command, cwd=cwd)

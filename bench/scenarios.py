@@ -11,7 +11,7 @@ from bench.peers.choice import CHECKERS, SERVERS
 from bench.sandbox import COHERENCE, Sandbox, Timed, megabytes, require
 from bench.spec import read_rules
 
-_MAP_BUILDER = "coherence.memory.repo_map.current"  # Runs once, for a project without a cache.
+MAP_BUILDER = "coherence.memory.repo_map.current"  # Runs once, for a project without a cache.
 Samples = defaultdict[str, list[float]]
 
 
@@ -68,7 +68,7 @@ class Scenarios:
                 self.samples["peer memory"].append(megabytes(server.process.pid))
 
     def _weigh(self, daemon: int) -> None:
-        self.samples["memory"].append(megabytes(daemon, without=_MAP_BUILDER))
+        self.samples["memory"].append(megabytes(daemon, without=MAP_BUILDER))
         self.samples["memory with builder"].append(megabytes(daemon))
 
     def _editor(self) -> Editor:

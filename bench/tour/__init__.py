@@ -1,0 +1,1 @@
+"""Every command, hook event, MCP tool and Scope view, in a project that uses every feature."""
