@@ -8,6 +8,7 @@ from coherence.workspace.settings_file import PATH_PATTERN
 
 Text = Annotated[str, Meta(min_length=1)]
 Address = Annotated[str, Meta(pattern=PATH_PATTERN)]
+Host = Annotated[str, Meta(pattern=r"^(\*\.)?[A-Za-z0-9][A-Za-z0-9.-]*$")]
 Framework = Literal["next", "vite", "other"]
 
 
@@ -32,5 +33,6 @@ class Ui(Struct, frozen=True, rename="camel"):
     masks: dict[str, tuple[Text, ...]] = field(default_factory=dict)
     backend: Backend | None = None
     login_state: Text | None = None
+    allowed_hosts: tuple[Host, ...] = ()  # Which pages may reach, besides loopback.
     env: dict[str, str] = field(default_factory=dict)
     most_routes: Annotated[int, Meta(ge=1)] = 60

@@ -28,6 +28,8 @@ class Shot(Struct, frozen=True):
     text: str = ""  # What it shows, with its title, link targets and labels.
     is_static: bool = False  # Served as built, and it fetched no data.
     failure: str = ""  # Why there is no picture.
+    caveat: str = ""  # Why the picture may not show the whole, finished page.
+    held_back: tuple[str, ...] = ()  # The hosts to which its requests were not sent.
 
 
 class Difference(Struct, frozen=True):

@@ -1,0 +1,112 @@
+"""One running Chromium, and the pages open in it."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from coherence.edits.pixels.hosts import confining_flags
+from coherence.edits.pixels.login import Login
+from coherence.edits.pixels.model import Shot, Viewport, Visit
+from coherence.edits.pixels.visit import SCREENS, Visitor
+from coherence.model.problems import InputError, UnavailableError
+from coherence.model.quoting import quoted
+from coherence.workspace.ui_settings import Ui
+
+QUIET_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-pings",
+)
+_STEADY_FLAGS = (
+    "--disable-gpu",
+    "--disable-partial-raster",
+    "--disable-skia-runtime-opts",
+    "--disable-smooth-scrolling",
+    "--disable-checker-imaging",
+    "--disable-lcd-text",
+    # Stops animated images and SVG. It replaces Playwright's flag, whose values give a mouse.
+    "--blink-settings=imageAnimationPolicy=2,primaryHoverType=2,availableHoverTypes=2,"
+    "primaryPointerType=4,availablePointerTypes=4",
+)
+_PAGES_AT_ONCE = 2
+_BAD_SELECTORS = """selectors => selectors.filter(selector => {
+  try { document.querySelector(selector); } catch { return true; }
+})"""
+
+
+class Studio:
+    def __init__(self, program: Path, settings: Ui, login: Login) -> None:
+        self._program, self._settings, self._login = program, settings, login
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._launching = asyncio.Lock()
+        self._places = asyncio.Semaphore(_PAGES_AT_ONCE)
+
+    async def browser(self) -> Browser:
+        """Launches it, and again if it has crashed."""
+        async with self._launching:
+            if not self._browser or not self._browser.is_connected():
+                self._browser = await self._launch()
+            return self._browser
+
+    async def shoot(self, base_url: str, visits: Sequence[Visit]) -> list[Shot]:
+        visitor = Visitor(self._settings, self._login, base_url)
+        tasks = [
+            asyncio.create_task(self._shoot(visitor, visit, viewport))
+            for visit in visits
+            for viewport in SCREENS
+        ]
+        try:
+            return await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def close(self) -> None:
+        async with self._launching:
+            if self._playwright:
+                await self._playwright.stop()  # Which ends its browser.
+
+    async def _shoot(self, visitor: Visitor, visit: Visit, viewport: Viewport) -> Shot:
+        async with self._places:
+            try:
+                return await visitor.shoot(await self.browser(), visit, viewport)
+            except Error as error:
+                failure = f"Chromium failed: {quoted(error.message)}"
+                return Shot(visit.route, viewport, b"", status=0, failure=failure)
+
+    async def _launch(self) -> Browser:
+        flags = [*QUIET_FLAGS, *_STEADY_FLAGS, *confining_flags(self._settings.allowed_hosts)]
+        self._playwright = self._playwright or await async_playwright().start()
+        try:
+            browser = await self._playwright.chromium.launch(
+                executable_path=self._program, args=flags, timeout=60_000
+            )
+            bad = await self._bad_selectors(browser)
+        except Error as error:
+            raise UnavailableError(
+                f"{self._program} did not start: {quoted(error.message)}. "
+                "Set CHROMIUM to the path of a Chromium or Chrome that does."
+            ) from error
+        if bad:
+            with suppress(Error):
+                await browser.close()
+            raise InputError(
+                f"`ui.masks` holds {quoted(bad[0])}, which is not a CSS selector. "
+                'Write one such as ".clock" or "[data-live]".'
+            )
+        return browser
+
+    async def _bad_selectors(self, browser: Browser) -> list[str]:
+        selectors = [selector for listed in self._settings.masks.values() for selector in listed]
+        if not selectors:
+            return []
+        async with await browser.new_page() as page:
+            return list(await page.evaluate(_BAD_SELECTORS, selectors))

@@ -1,0 +1,154 @@
+"""Visits one page at one viewport, in a browser profile of its own."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from msgspec.structs import replace
+from playwright.async_api import Browser, Error, Page
+
+from coherence.edits.pixels.hosts import held_back_host
+from coherence.edits.pixels.login import Login, is_identity_provider, is_login_path
+from coherence.edits.pixels.model import Shot, Viewport, Visit
+from coherence.edits.pixels.picture import take_picture
+from coherence.edits.pixels.settling import page_script, settle
+from coherence.edits.pixels.watch import Watch
+from coherence.model.problems import InputError
+from coherence.model.quoting import one_line
+from coherence.workspace.ui_settings import Ui
+
+VISIT_SECONDS = 45
+# In the past, where no saved login has expired yet. It is 2025-06-16 at 09:30 UTC.
+_INSTANT_MS = 1_750_066_200_000
+
+
+class Screen(NamedTuple):
+    width: int
+    height: int
+    zone: str
+
+
+# A day ahead of UTC and a day behind it: each shows date mismatches that the other misses.
+SCREENS: dict[Viewport, Screen] = {
+    "desktop": Screen(1440, 900, "Pacific/Kiritimati"),
+    "mobile": Screen(390, 844, "Pacific/Pago_Pago"),
+}
+
+
+class Visitor:
+    def __init__(self, settings: Ui, login: Login, base_url: str) -> None:
+        self._settings, self._base = settings, base_url.rstrip("/")
+        self._state, self._secrets = login.state_at(base_url), login.secrets()
+
+    async def shoot(self, browser: Browser, visit: Visit, viewport: Viewport) -> Shot:
+        shot = await self._shoot_at(browser, visit, viewport, _INSTANT_MS)
+        if any(fault.kind == "hydration" for fault in shot.faults):
+            # The server keeps real time, so a page that shows the year disagrees only with us.
+            today = await self._shoot_at(browser, visit, viewport, int(time.time() * 1000))
+            return shot if today.failure else replace(shot, faults=today.faults)
+        return shot
+
+    async def _shoot_at(self, browser: Browser, visit: Visit, viewport: Viewport, ms: int) -> Shot:
+        blank = Shot(visit.route, viewport, b"")
+        page = await self._open(browser, SCREENS[viewport], ms)
+        watch = Watch(page, self._settings.allowed_hosts, self._conceal)
+        try:
+            async with asyncio.timeout(VISIT_SECONDS):
+                shot = await self._render(page, watch, visit, blank)
+        except TimeoutError:
+            shot = replace(blank, failure=f"It did not answer within {VISIT_SECONDS} seconds.")
+        except Error as error:
+            shot = replace(blank, failure=f"It could not be opened: {self._cause(error)}")
+        url = page.url if page.url.startswith("http") else watch.destination
+        shot = self._with_outcome(shot, visit, url, watch)
+        with suppress(Error):
+            await page.context.close()
+        return shot
+
+    async def _open(self, browser: Browser, screen: Screen, start_ms: int) -> Page:
+        try:
+            context = await browser.new_context(
+                viewport={"width": screen.width, "height": screen.height},
+                timezone_id=screen.zone,
+                locale="de-DE",
+                storage_state=self._state,
+                accept_downloads=False,
+            )
+        except Error:
+            if not self._settings.login_state or not browser.is_connected():
+                raise
+            # Playwright's message could quote the file.
+            raise InputError("Chromium refuses `ui.loginState`. Save the login again.") from None
+        await context.add_init_script(page_script(start_ms))
+        return await context.new_page()
+
+    async def _render(self, page: Page, watch: Watch, visit: Visit, blank: Shot) -> Shot:
+        masks = [m for key in ("*", visit.route) for m in self._settings.masks.get(key, ())]
+        await page.goto(self._base + visit.url, wait_until="commit", timeout=0)
+        survey = await settle(page, watch, masks)
+        if not page.url.startswith("http"):  # Chromium's own error page.
+            return replace(blank, failure="It went on to a page that could not be opened.")
+        return replace(
+            blank,
+            png=await take_picture(page, survey.width, survey.height),
+            text=self._conceal(survey.text),
+            asks_for_login=survey.has_login_form,
+            caveat=survey.caveat,
+        )
+
+    def _with_outcome(self, shot: Shot, visit: Visit, url: str, watch: Watch) -> Shot:
+        status = watch.document.status if watch.document else 0
+        landed_on = self._landing(visit, url)
+        if landed_on.startswith("http"):
+            was_sent = is_identity_provider(url)
+        else:
+            was_sent = is_login_path(landed_on)
+        wants_login = was_sent or shot.asks_for_login or status in (401, 403)
+        if host := held_back_host(url, self._settings.allowed_hosts):
+            shot = replace(shot, failure=f"It redirects to {host}, which is not on this machine.")
+        is_built = watch.document is not None and _is_built(watch.document.headers)
+        return replace(
+            shot,
+            status=status,
+            landed_on=self._conceal(landed_on),
+            asks_for_login=wants_login and not is_login_path(visit.url),
+            faults=watch.faults(),
+            is_static=is_built and not watch.fetched_data and not shot.failure,
+            held_back=tuple(sorted(watch.held_back)),
+        )
+
+    def _landing(self, visit: Visit, url: str) -> str:
+        """A path below the base, or an address elsewhere. Never a query, which may hold a key."""
+        base, end = urlsplit(self._base), urlsplit(url)
+        if url and end.port != base.port:
+            return f"{end.scheme}://{end.hostname}{end.path}"
+        if not url or _place(url) == _place(self._base + visit.url):
+            return ""
+        place = _place(url)
+        is_below = f"{place}/".startswith(f"{base.path}/")
+        return (place.removeprefix(base.path) if is_below else place) or "/"
+
+    def _cause(self, error: Error) -> str:
+        line = self._conceal(error.message).partition("\n")[0]
+        return one_line(line.partition(": ")[2].partition(" at http")[0] or line)
+
+    def _conceal(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[masked login]")
+        return text
+
+
+def _place(url: str) -> str:
+    """Its path, with the route that a hash router keeps in the fragment."""
+    parts = urlsplit(url)
+    route = parts.fragment.partition("?")[0].rstrip("/") if parts.fragment[:1] == "/" else ""
+    return unquote(f"{parts.path}#{route}" if route else parts.path.rstrip("/"))
+
+
+def _is_built(headers: dict[str, str]) -> bool:
+    """Whether the server says that it sent a file, or a page that was rendered by the build."""
+    if "x-nextjs-cache" in headers or "x-nextjs-prerender" in headers:
+        return "s-maxage=31536000" in headers.get("cache-control", "")  # Or it revalidates.
+    return "last-modified" in headers or ("etag" in headers and "x-powered-by" not in headers)
