@@ -111,7 +111,8 @@ def test_only_the_end_can_be_checked(log):
 def test_a_deleted_or_ruined_database_does_not_pass(project, log):
     (log / "state.db").write_bytes(b"ruined" * 1000)
     done = project.cli("audit", "verify")
-    assert (done.returncode, "cannot be read" in done.stderr) == (1, True)
+    assert (done.returncode, "was damaged" in done.stderr) == (1, True)
+    assert "Entries 1 to 5 are missing." in done.stdout
 
     (log / "state.db").unlink()
     assert faults(log) == ["Entries 1 to 5 are missing."]

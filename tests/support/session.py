@@ -18,8 +18,9 @@ _calls = count()
 
 
 class Session:
-    def __init__(self, project, session="one", agent=None):
-        self.project = project
+    def __init__(self, project, session="one", agent=None, prefix=()):
+        """`prefix` is a command that limits the hook's process."""
+        self.project, self.prefix = project, prefix
         self.identity = {"session_id": session}
         if agent:
             self.identity |= {"agent_id": agent, "agent_type": "helper"}
@@ -32,7 +33,7 @@ class Session:
             **fields,
         }
         done = subprocess.run(
-            [BIN / "coherence-hook", "claude"],
+            [*self.prefix, BIN / "coherence-hook", "claude"],
             input=json.dumps(payload),
             cwd=self.project.root,
             capture_output=True,

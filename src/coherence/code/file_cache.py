@@ -14,6 +14,7 @@ from msgspec import DecodeError, Raw, Struct, msgpack
 
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.folders import cache_folder
+from coherence.workspace.sealed import read_sealed, sealed
 from coherence.workspace.tree import Signature, Tree
 
 T = TypeVar("T")
@@ -37,11 +38,10 @@ class FileCache(Generic[T]):
         self._values: dict[str, T] = {}
         self._unsaved: dict[str, Signature] = {}
         self.mark = 0  # The tree's, when this was last saved.
-        with suppress(OSError, DecodeError):
-            stored = self._file and msgpack.decode(self._file.read_bytes(), type=_Stored)
-            if stored and stored.edition == edition():
-                self.mark = stored.mark
-                self._stored = {os.fsdecode(path): e for path, e in stored.entries.items()}
+        stored = self._file and read_sealed(self._file, _Stored)
+        if stored and stored.edition == edition():
+            self.mark = stored.mark
+            self._stored = {os.fsdecode(path): e for path, e in stored.entries.items()}
 
     def get(self, path: str) -> T | None:
         stored = None if path in self._values else self._stored.get(path)
@@ -73,7 +73,7 @@ class FileCache(Generic[T]):
         self._unsaved.clear()
         followed = self._tree.followed
         entries = {os.fsencode(p): e for p, e in self._stored.items() if e[0] == followed.get(p)}
-        write_cache(self._file, msgpack.encode(_Stored(edition(), self._tree.mark, entries)))
+        write_cache(self._file, sealed(_Stored(edition(), self._tree.mark, entries)))
 
 
 def project_cache(root: Path) -> Path:

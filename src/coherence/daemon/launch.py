@@ -29,6 +29,8 @@ def start(root: str, idle: float = IDLE_SECONDS) -> bool:
     ):
         if not _acquire(lock.fileno(), f"{address}.lock"):
             return False
+        lock.truncate(0)
+        lock.write(b" ")  # On a full disk, start none: without its id it could not be stopped.
         with suppress(FileNotFoundError):
             os.unlink(address)
         listener.bind(address)
@@ -45,7 +47,6 @@ def start(root: str, idle: float = IDLE_SECONDS) -> bool:
                 pass_fds=(listener.fileno(), lock.fileno()),
                 start_new_session=True,
             )
-        lock.truncate(0)
         lock.write(b"%d" % process.pid)
         process.returncode = 0  # It is meant to outlive us: nothing to wait for or warn about.
     return True

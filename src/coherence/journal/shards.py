@@ -52,13 +52,18 @@ def append(root: Path, store: Store, session: str, commit: str | None, record: o
     prepare_records_folder(root)
     path = root / RECORDS_FOLDER / store / f"{session}.{_shard(root, commit)}.jsonl"
     path.parent.mkdir(exist_ok=True)
-    with path.open("a+b") as file:
+    with path.open("a+b", buffering=0) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         size = file.seek(0, os.SEEK_END)
         is_torn = size > 0 and os.pread(file.fileno(), 1, size - 1) != b"\n"
-        file.write(b"\n" + line if is_torn else line)
-        file.flush()
-        os.fsync(file.fileno())
+        rest = b"\n" + line if is_torn else line
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+            os.fsync(file.fileno())
+        except OSError as error:
+            file.truncate(size)  # Half a record would be reported as damage for ever.
+            raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def _shard(root: Path, commit: str | None) -> str:

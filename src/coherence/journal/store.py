@@ -24,6 +24,7 @@ from coherence.journal.shards import (
 from coherence.model.problems import Problem
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.root import RECORDS_FOLDER
+from coherence.workspace.sealed import read_sealed, sealed
 
 Key = tuple[str, str, str]  # Component, name, form.
 
@@ -133,22 +134,15 @@ def read_history(root: Path) -> History:
     is_large = sum(size for size, _ in shards.values()) > _WORTH_CACHING
     # An entry that gains a field must be read again from its run.
     cache = cache_file(root, f"runs-{crc32(repr(Entry.__struct_fields__).encode()):x}")
-    history = _load(cache) if is_large else History()
+    history = (read_sealed(cache, History) if is_large else None) or History()
     if {name: found for name, (found, _) in history.read.items()} == shards:
         return history
     while not _extend(history, root, shards):
         history = History()
     if is_large:
         with suppress(OSError):  # A sandbox may keep us from the cache.
-            replace_file(cache, msgspec.msgpack.encode(history))
+            replace_file(cache, sealed(history))
     return history
-
-
-def _load(cache: Path) -> History:
-    try:
-        return msgspec.msgpack.decode(cache.read_bytes(), type=History)
-    except (OSError, *DECODING_ERRORS):
-        return History()
 
 
 def _extend(history: History, root: Path, shards: dict[str, Signature]) -> bool:

@@ -17,6 +17,7 @@ from coherence.model.problems import Problem
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.folders import cache_folder
 from coherence.workspace.parallel import spread
+from coherence.workspace.sealed import read_sealed, sealed
 from coherence.workspace.tree import Signature, signature
 
 # A file this young may be written again within the same tick of its clock.
@@ -99,18 +100,20 @@ def _in_records(finder: Finder, path: str) -> Iterator[Hit]:
                     yield Hit(path, number, hit.name, hit.spelled, f"{record.id}: {hit.text}")
 
 
+def findings_file(root: Path) -> Path:
+    return cache_folder() / "lexicon" / f"{digest(str(root))}.msgpack"
+
+
 class _Cache:
     def __init__(self, finder: Finder) -> None:
-        self._path = cache_folder() / "lexicon" / f"{digest(str(finder.root))}.msgpack"
+        self._path = findings_file(finder.root)
         lexicon, libraries = finder.lexicon, [*finder.libraries.sites, finder.root / "node_modules"]
         own_code = Path(__file__).parent
         signatures = list(map(signature, [own_code, *libraries]))
         self._basis = digest(lexicon.basis, repr(signatures))
-        self.files: dict[str, _Read] = {}
-        with suppress(OSError, msgspec.DecodeError):
-            kept = msgspec.msgpack.decode(self._path.read_bytes(), type=_Kept)
-            self.files = kept.files if kept.basis == self._basis else {}
+        kept = read_sealed(self._path, _Kept)
+        self.files: dict[str, _Read] = kept.files if kept and kept.basis == self._basis else {}
 
     def save(self) -> None:
         with suppress(OSError, UnicodeEncodeError):  # A sandbox may keep us from the cache.
-            replace_file(self._path, msgspec.msgpack.encode(_Kept(self._basis, self.files)))
+            replace_file(self._path, sealed(_Kept(self._basis, self.files)))

@@ -40,6 +40,7 @@ class Context:
         self.outer_call: Call | None = None  # The registry's record of the call that has ended.
         self._outer = outer
         self.outcome = Outcome(0)
+        self.told_of_lapse: set[str] = set()  # Actors, while the state cannot note what was said.
         self._stays = stays
         self._config = LiveConfig(root)
         self._making = RLock()

@@ -14,6 +14,7 @@ from coherence.lifecycle.audit import Clerk, Waiver
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.host_policy import denying_entry
 from coherence.lifecycle.installation import own_version
+from coherence.lifecycle.lapses import despite_the_state
 from coherence.lifecycle.moments import ANYWHERE, TABLE, Row
 from coherence.lifecycle.overrides import with_project_text
 from coherence.lifecycle.pause import is_paused, paused_until
@@ -25,6 +26,7 @@ from coherence.model.findings import Finding, Force, Reply
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import one_line
 from coherence.workspace.git import GitError
+from coherence.workspace.state_damage import StateError
 
 DOCTOR_SESSION = "coherence-doctor"
 
@@ -58,12 +60,13 @@ def _decide(
 ) -> Reply:
     """The guard goes first. `rest` is given its notes, unless it has refused."""
     findings: list[Finding] = []
+    others = partial(despite_the_state, event, context, lambda: rest([*findings]))
     if event.moment is not Moment.BEFORE_TOOL:
-        return rest(findings)
+        return others()
     waivers: list[Waiver] = []
     reply = Reply()  # Should this fail, the host runs the call.
     try:
-        reply = _guard(event, context, findings, waivers) or rest(findings)
+        reply = _guard(event, context, findings, waivers) or others()
     finally:
         clerk.note(event, context.root, context.config, reply, waivers[-1] if waivers else None)
     return reply
@@ -154,6 +157,8 @@ def _hear(row: Row, event: Event, context: Context, failures: list[Finding]) -> 
         level = getattr(context.config.features, row.feature) if row.feature else "enforce"
         if level != "off":
             findings.extend(row.speak(event, context))
+    except StateError:
+        raise  # It would stop every other row too, and the reply.
     except Exception as error:
         is_expected = isinstance(error, CoherenceError | OSError)
         if not is_expected:

@@ -21,6 +21,8 @@ def end(event: Event, context: Context) -> Iterable[Finding]:
     """Sets `context.outcome` for the rows that follow."""
     context.outcome = Outcome(time.time())
     call = close_call(context.state, context.root, event) or context.outer_call
+    # Without the look before the call, another's bypass in the same file would pass for its own.
+    is_sure = bool(call) or not context.state.has_lapsed_lately()
     call = call or Call(
         0 if isinstance(event.action, Write) else context.ledger.mark(), time.time()
     )
@@ -39,6 +41,6 @@ def end(event: Event, context: Context) -> Iterable[Finding]:
         return tuple(sorted(extent.to_own(path) for path in paths if extent.owns(path)))
 
     context.outcome = Outcome(call.at, ours(own), ours(own if new is None else new), ours(gone))
-    present = (extent.to_own(path) for path in own if path in tree.followed)
+    present = (extent.to_own(path) for path in own if is_sure and path in tree.followed)
     context.ledger.credit(event.actor.id, present, call.at)
     return ()

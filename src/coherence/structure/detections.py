@@ -3,11 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import DecodeError, msgpack
-
 from coherence.code.file_cache import digest, edition, is_settled, project_cache, write_cache
 from coherence.structure.detect.detector import Detector
 from coherence.structure.detect.model import Detection
+from coherence.workspace.sealed import read_sealed, sealed
 from coherence.workspace.tree import Tree
 
 
@@ -15,13 +14,11 @@ def remembered(detector: Detector, tree: Tree, test_folders: frozenset[str]) -> 
     file = project_cache(tree.root) / "entrances.msgpack"
     editions = edition(), edition(Path(__file__).parent / "detect")
     key = repr((editions, digest(tree, lambda _: True), sorted(test_folders)))
-    with suppress(OSError, DecodeError):
-        stored, detection = msgpack.decode(file.read_bytes(), type=tuple[str, Detection])
-        if stored == key:
-            return detection
+    if (stored := read_sealed(file, tuple[str, Detection])) and stored[0] == key:
+        return stored[1]
     is_kept = is_settled(tree.mark)
     detection = detector.detect()
     if is_kept:
         with suppress(UnicodeEncodeError):
-            write_cache(file, msgpack.encode((key, detection)))
+            write_cache(file, sealed((key, detection)))
     return detection

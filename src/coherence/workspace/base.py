@@ -32,7 +32,9 @@ class Base(NamedTuple):
 def resolve_base(root: Path, given: str | None = None) -> Base:
     """The merge base with `given`, else with the default branch or its upstream, else HEAD."""
     folder = git_folder(root)
-    if folder is None or not (head := commit_of(root, "HEAD")):
+    if folder is None:
+        raise NoHistoryError("There is no base to compare with: this is no git repository.")
+    if not (head := commit_of(root, "HEAD")):
         raise NoHistoryError("There is no base to compare with: nothing is committed to git yet.")
     ref = _default_ref(root, folder) if given is None else given.strip()
     if ref == "HEAD":

@@ -19,6 +19,7 @@ VERSION = "7.1.2"
 _ARCHITECTURE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 _PACKAGE = f"@typescript/typescript-{sys.platform}-{_ARCHITECTURE}"
 _BINARY = f"node_modules/{_PACKAGE}/lib/tsc"
+_SIZE = "size"  # Of the binary, as it was fetched.
 MISSING = "The TypeScript server is not installed. `coherence run` fetches it."
 
 
@@ -31,7 +32,7 @@ def locate(root: Path) -> Path:
             binary = package.parent / _PACKAGE / "lib/tsc"  # Beside it, under pnpm too.
             if int(version.partition(".")[0]) >= 7 and binary.is_file():
                 return binary
-    if (_pinned() / _BINARY).is_file():
+    if _is_whole(_pinned()):
         return _pinned() / _BINARY
     raise UnavailableError(MISSING)
 
@@ -51,7 +52,7 @@ def fetch_if_needed(root: Path) -> None:
 def fetch() -> None:
     """Through npm, so that the user's registry and credentials apply."""
     target = _pinned()
-    if (target / _BINARY).is_file():
+    if _is_whole(target):
         return
     if shutil.which("npm") is None:
         raise UnavailableError("Fetching the TypeScript server needs npm. Install Node.js.")
@@ -64,9 +65,17 @@ def fetch() -> None:
         )
         if done.returncode != 0:
             raise UnavailableError(f"npm could not fetch {_PACKAGE}: {one_line(done.stderr)}")
-        if not (target / _BINARY).is_file():  # Unless another process got there first.
+        (draft / _SIZE).write_bytes(b"%d" % (draft / _BINARY).stat().st_size)
+        if not _is_whole(target):  # Unless another process got there first.
             shutil.rmtree(target, ignore_errors=True)
             draft.rename(target)
+
+
+def _is_whole(folder: Path) -> bool:
+    """One that was cut short is fetched again."""
+    binary, noted = folder / _BINARY, folder / _SIZE
+    size = binary.stat().st_size if binary.is_file() else 0
+    return size > 0 and (not noted.exists() or noted.read_bytes() == b"%d" % size)
 
 
 def _pinned() -> Path:

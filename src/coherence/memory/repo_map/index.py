@@ -10,7 +10,7 @@ from copy import copy
 from functools import partial
 from pathlib import Path
 
-from msgspec import DecodeError, Struct, msgpack
+from msgspec import Struct
 
 from coherence.code.codebase import is_code
 from coherence.code.file_cache import edition, is_settled, project_cache, write_cache
@@ -22,6 +22,7 @@ from coherence.enforcement.classify import is_test_path
 from coherence.enforcement.project import Project
 from coherence.memory.repo_map.skeletons import Skeletons, read_skeleton
 from coherence.workspace.parallel import spread
+from coherence.workspace.sealed import read_sealed, sealed
 from coherence.workspace.tree import UNREADABLE, Signature, Tree
 
 _LARGEST = 1 << 20  # Anything larger is generated.
@@ -92,7 +93,7 @@ def level_index(project: Project, patient: bool) -> Index | None:
     for path, skeleton in zip(unread, spread(partial(read_skeleton, graph), unread), strict=True):
         index.files[path].skeleton = skeleton
     _link(index, Skeletons(graph, index.files), changed | gone | redirected)
-    write_cache(file, msgpack.encode(index))
+    write_cache(file, sealed(index))
     return index
 
 
@@ -123,11 +124,8 @@ def _load(project: Project) -> Index:
     own = max(file.stat().st_mtime_ns for file in Path(__file__).parent.glob("*.py"))
     shaped_by = sorted(config.test_folders), config.ignore, project.extent.home
     wanted = repr((edition(), own, shaped_by, sorted(project.search.modules.homes)))
-    with suppress(OSError, DecodeError):
-        stored = msgpack.decode(_file_of(project.root).read_bytes(), type=Index)
-        if stored.edition == wanted:
-            return stored
-    return Index(wanted)
+    stored = read_sealed(_file_of(project.root), Index)
+    return stored if stored and stored.edition == wanted else Index(wanted)
 
 
 def _is_followed(path: str) -> bool:

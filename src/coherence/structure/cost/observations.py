@@ -99,7 +99,7 @@ def read_observations(root: Path, invariants: Iterable[Invariant]) -> list[Obser
         kept = Observation(
             invariant=oracle.address, via=oracle.via, standing="never", reason="Never observed."
         )
-        with suppress(OSError, msgspec.DecodeError):
+        with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
             kept = msgspec.msgpack.decode(_file(root, oracle).read_bytes(), type=Observation)
         changed = next((p for p, was in kept.loaded.items() if not was or digest(p) != was), None)
         if changed:
