@@ -23,13 +23,19 @@ ORCHESTRATORS := $(foreach name,langgraph crewai autogen,.tools/orchestrators/$(
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
-.PHONY: test test-full demo lint bench accuracy tools more-agents typescript chromium
+.PHONY: test test-full layers refute demo lint bench accuracy tools more-agents typescript chromium
 
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
 
 test-full: tools $(NEXT_APP) $(ORCHESTRATORS) more-agents
 	$(BIN)/pytest -n auto -m full $(ARGS)
+
+layers: $(ENVIRONMENT)
+	@$(BIN)/python tests/support/layers.py
+
+refute: tools
+	$(BIN)/coherence refute --replay $(ARGS)
 
 demo: typescript
 	@$(BIN)/python examples/demo.py

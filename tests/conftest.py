@@ -22,7 +22,8 @@ def home(tmp_path, monkeypatch):
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
     )
     for name in list(os.environ):
-        if name not in {"PATH", "LANG", "TMPDIR"} and not name.startswith("PYTEST"):
+        # With PYTHONPATH, `coherence refute` leads our own programs to its broken copy.
+        if name not in {"PATH", "LANG", "TMPDIR", "PYTHONPATH"} and not name.startswith("PYTEST"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     for kind, folder in {"CACHE": ".cache", "STATE": ".state", "CONFIG": ".config"}.items():

@@ -199,6 +199,21 @@ def test_a_common_name_is_possible_only_where_its_owner_is_in_reach(project):
     assert_as_marked(project.write(BASE | files))
 
 
+def test_a_function_named_like_a_lists_method_is_possible_only_on_its_modules_name(project):
+    files = {
+        "App.spec.md": spec(("append in app/log.py", "door")),
+        "app/log.py": "def append(line): ...\ndef door():\n    append(1)\n",
+        "app/use.py": """
+            from app.log import door
+            def f(rows, groups, log):
+                rows.append(1)
+                groups[0].append(1)
+                log.append(1)  # possible
+        """,
+    }
+    assert_as_marked(project.write(files))
+
+
 def test_module(project):
     files = {
         "App.spec.md": spec(("app/store.py", "door")),

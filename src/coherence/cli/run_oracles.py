@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from coherence.checkers.grading import with_checkers
 from coherence.enforcement.report import Report
 from coherence.journal.runs import Instrument
@@ -18,8 +20,11 @@ def check_forms(
 ) -> Report:
     report = _without_chokepoints(root, names) if form == "totality-oracle" else chokepoints
     report = with_checkers(root, report, timeout) if tries_checkers else report
-    if not report.oracles or form == "chokepoint":
+    if not report.oracles:
         return report
+    if form == "chokepoint":  # The tests were left out on purpose, so nothing is amiss with them.
+        tested = {oracle.address for oracle in report.oracles if report.results}
+        return replace(report, unchecked=tuple(a for a in report.unchecked if a not in tested))
     from coherence.oracles.check import with_oracles  # Most runs need no parser here.
 
     return with_oracles(root, report, each, timeout)

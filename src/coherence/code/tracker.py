@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
+from pathlib import PurePosixPath
 
 from coherence.code.corpus import Corpus
 from coherence.code.examination import names_module
@@ -183,7 +184,11 @@ class Tracker:
             return set(possible)
         reaching = {target.path, *corpus.graph.importers([target.path])}
         possible = [ref for ref in possible if ref.path in reaching]
+        receivers = {ref.receiver for ref in found if ref.confirmed} - {"", "self", "this", "cls"}
+        if not target.is_member:  # `rows[key].append` is a list's, and hardly ever a module's.
+            spellings = {*receivers, *PurePosixPath(target.path).with_suffix("").parts[-2:]}
+            dotted = f".{target.word}"
+            possible = [r for r in possible if r.receiver in spellings or dotted not in r.text]
         if len(possible) <= _READABLE:
             return set(possible)
-        receivers = {ref.receiver for ref in found if ref.confirmed} - {"", "self", "this", "cls"}
         return {ref for ref in possible if ref.receiver in receivers}

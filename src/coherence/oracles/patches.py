@@ -8,8 +8,7 @@ from pathlib import Path
 from coherence.model.problems import UnavailableError
 from coherence.model.secrets import find_secrets
 from coherence.workspace.copies import Copy
-from coherence.workspace.git import git, head, split_paths
-from coherence.workspace.processes import run_tree
+from coherence.workspace.git import GitError, git, head, split_paths
 from coherence.workspace.root import worktree_top
 
 _LARGEST = 100_000  # Bytes of a patch that is kept.
@@ -48,18 +47,18 @@ def apply(root: Path, copy: Copy, patch: bytes, reverse: bool = False) -> str:
     """Returns git's objection, if any. Paths start at the root or at the repository's top."""
     depth = len(root.relative_to(worktree_top(str(root)) or root).parts)
     top = copy.root.parents[depth - 1] if depth else copy.root
-    file = top.parent / "break.patch"
-    file.write_bytes(patch)
     # git itself refuses a path that leaves the folder or passes through a link.
-    command = ["git", "apply", "--ignore-whitespace", "--whitespace=nowarn", "-C1"]
+    command = ["apply", "--ignore-whitespace", "--whitespace=nowarn", "-C1"]
     command += ["--reverse"] if reverse else []
     is_from_top = f" b/{copy.root.relative_to(top)}/".encode() in patch
     objections = []
     for folder in dict.fromkeys((top, copy.root) if is_from_top else (copy.root, top)):
-        done = run_tree([*command, str(file)], folder, 60, copy.env)
-        if done.status == 0:
+        try:
+            git(folder, *command, stdin=patch, env={"GIT_CEILING_DIRECTORIES": str(top.parent)})
+        except GitError as error:
+            objections.append(error.reason or "git apply failed")
+        else:
             return ""
-        objections.append(done.output.strip() or "git apply failed")
     return objections[0]
 
 

@@ -204,7 +204,7 @@ class Reader:
             self._outline.boundaries.append((bound[1] or "", Line(name, self._number, [bound[3]])))
         elif last and last.number + len(last.parts) == self._number and last.value.endswith(","):
             last.parts.append(text)
-        elif closest(text.partition(":")[0].lower(), ("depends on", "exposes")) and ":" in text:
+        elif _is_a_misspelled_boundary(text):
             self._report("This key is misspelled.", "Write `depends on:` or `exposes:`.")
         elif text.startswith(("- ", "* ")):
             self._report("This bullet is in no section.", "Put `## invariants` above it.")
@@ -264,3 +264,10 @@ def _is_key(word: str, known: tuple[str, ...], plain: bool) -> bool:
     if word.lower() in known:
         return True
     return plain and (word.islower() or closest(word, known) is not None)
+
+
+def _is_a_misspelled_boundary(text: str) -> bool:
+    """A sentence that only speaks of `depends on:` has that colon within its backticks."""
+    key, colon, rest = text.partition(":")
+    is_mention = "`" in key[1:] and key.count("`") % 2 == 1 and "`" in rest
+    return bool(colon and not is_mention and closest(key.lower(), ("depends on", "exposes")))

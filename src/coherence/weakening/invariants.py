@@ -9,6 +9,7 @@ from coherence.spec.model import Invariant
 from coherence.weakening.chokepoints import Loss, chokepoint_losses, meaning, spelled
 from coherence.weakening.comparison import Comparison
 from coherence.weakening.oracles import oracle_losses
+from coherence.workspace.listing import Exclusions
 
 
 def successors(comparison: Comparison) -> dict[Invariant, Invariant | None]:
@@ -38,11 +39,13 @@ def successors(comparison: Comparison) -> dict[Invariant, Invariant | None]:
 def invariant_weakenings(
     comparison: Comparison, pairs: dict[Invariant, Invariant | None]
 ) -> Iterator[Weakening]:
+    ignored = Exclusions(comparison.project.root, comparison.after.config.ignore)
     for old, new in pairs.items():
         if old.boundary:  # Compared with all the others, since each is a border of theirs.
             continue
         asked = old.chokepoint and meaning(old.chokepoint), old.via
-        removed = Loss("removed", "was removed", asked, None, comparison.configs)
+        what = "is in a spec that is now ignored" if ignored.covers(old.file) else "was removed"
+        removed = Loss("removed", what, asked, None, comparison.configs)
         for loss in _losses(comparison, old, new) if new else [removed]:
             is_default = new and new.chokepoint and new.chokepoint.origin_by == "config"
             yield Weakening(
