@@ -13,10 +13,11 @@ from coherence.workspace.git import HOOK_VARIABLES, git, is_repository, split_pa
 from coherence.workspace.processes import unwinding_on_signals
 from coherence.workspace.root import RECORDS_FOLDER, worktree_top
 
-_LEFT_OUT = frozenset(
+LEFT_OUT = frozenset(
     {".git", RECORDS_FOLDER, "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
     | {".import_linter_cache", ".tach", ".cache", ".vite", ".vite-temp", ".vitest"}
 )
+ENVIRONMENT_MARKERS = frozenset({"pyvenv.cfg", "conda-meta"})
 # What git ignores is copied up to this size, so that writing to it is harmless. More is linked.
 _MOST_BYTES, _BYTES_PER_FILE = 40_000_000, 10_000
 NO_REINSTALL = {
@@ -46,7 +47,8 @@ def throwaway_copy(root: Path, wanted: Callable[[str], bool] = bool) -> Iterator
         scratch = Path(folder).resolve()
         copier = _Copier(top, scratch / "tree" / top.name, scratch, wanted)
         copier.folder(top)
-        yield Copy(copier.moved(root), _environment(copier, scratch / "site"))
+        make_site(scratch / "site", top, copier.copy)
+        yield Copy(copier.moved(root), copy_environment(top, copier.copy, scratch / "site"))
 
 
 def lend_packages(top: Path, worktree: Path) -> None:
@@ -62,19 +64,17 @@ class _Copier:
     def __init__(self, top: Path, copy: Path, scratch: Path, wanted: Callable[[str], bool]) -> None:
         self._wanted = wanted
         self.top, self.copy, self._scratch = top, copy, scratch
-        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        ignored = split_paths(git(top, *listing)) if is_repository(top) else []
-        self.ignored = {top / path for path in ignored}
+        self.ignored = {top / path for path in ignored_paths(top)}
 
     def moved(self, path: Path) -> Path:
-        return self.copy / path.relative_to(self.top) if path.is_relative_to(self.top) else path
+        return _moved(path, self.top, self.copy)
 
     def folder(self, source: Path, is_installed: bool = False) -> None:
         self.moved(source).mkdir(parents=True)
         with os.scandir(source) as entries:
             names = [e.name for e in entries if self._wanted(e.name) or not e.is_file()]
         for path in map(source.joinpath, names):
-            if path.name in _LEFT_OUT or path == self._scratch:
+            if path.name in LEFT_OUT or path == self._scratch:
                 continue
             if path.is_symlink():  # A workspace package is a link, and must lead into the copy.
                 link, target = self.moved(path), self.moved(Path(os.path.realpath(path)))
@@ -92,9 +92,20 @@ class _Copier:
     def _is_shared(self, path: Path) -> bool:
         if not os.access(path, os.R_OK):
             return True
-        if any(os.path.exists(path / marker) for marker in ("pyvenv.cfg", "conda-meta")):
+        if any(os.path.exists(path / marker) for marker in ENVIRONMENT_MARKERS):
             return True
-        return path in self.ignored and (path.name.startswith(".env") or _is_large(path))
+        return path in self.ignored and (path.name.startswith(".env") or is_large(path))
+
+
+def ignored_paths(top: Path) -> set[str]:
+    """A folder that git ignores whole stands for all that it holds."""
+    listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    listed = split_paths(git(top, *listing)) if is_repository(top) else []
+    return {path.removesuffix("/") for path in listed}
+
+
+def _moved(path: Path, top: Path, copy: Path) -> Path:
+    return copy / path.relative_to(top) if path.is_relative_to(top) else path
 
 
 def _holds_packages(folder: Path, is_installed: bool) -> bool:
@@ -102,12 +113,12 @@ def _holds_packages(folder: Path, is_installed: bool) -> bool:
     return name == "node_modules" or (is_installed and (name.startswith("@") or name == ".bin"))
 
 
-def _is_large(path: Path) -> bool:
+def is_large(path: Path, most_bytes: int = _MOST_BYTES) -> bool:
     inside = (Path(folder, name) for folder, _, names in os.walk(path) for name in names)
     sizes = (
         file.lstat().st_size + _BYTES_PER_FILE for file in (inside if path.is_dir() else [path])
     )
-    return any(total > _MOST_BYTES for total in accumulate(sizes))
+    return any(total > most_bytes for total in accumulate(sizes))
 
 
 def make_site(site: Path, original: Path, copy: Path) -> None:
@@ -118,15 +129,15 @@ def make_site(site: Path, original: Path, copy: Path) -> None:
     (site / "copy").symlink_to(copy)
 
 
-def _environment(copier: _Copier, site: Path) -> dict[str, str]:
-    make_site(site, copier.top, copier.copy)
+def copy_environment(top: Path, copy: Path, site: Path) -> dict[str, str]:
+    """The caller's, such that imports resolve to the copy. `site` is from `make_site`."""
     env = {
         name: text for name, text in os.environ.items() if name not in HOOK_VARIABLES
     } | _SETTINGS
-    env["GIT_CEILING_DIRECTORIES"] = str(copier.copy.parent)
+    env["GIT_CEILING_DIRECTORIES"] = str(copy.parent)
     for name, first in (("PYTHONPATH", [site]), ("NODE_PATH", [])):
         given = [
-            copier.moved(Path(entry)) for entry in env.get(name, "").split(os.pathsep) if entry
+            _moved(Path(entry), top, copy) for entry in env.get(name, "").split(os.pathsep) if entry
         ]
         if entries := [*first, *given]:
             env[name] = os.pathsep.join(map(str, entries))

@@ -8,9 +8,9 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import psutil
 
@@ -26,15 +26,48 @@ class Finished(NamedTuple):
     seconds: float
 
 
+class Running:
+    def __init__(self, process: psutil.Popen, output: IO[bytes]) -> None:
+        self._process, self._output = process, output
+
+    def wait(self, timeout: float) -> int | None:
+        """Its status, or None if it still runs."""
+        try:
+            return self._process.wait(timeout)
+        except psutil.TimeoutExpired:
+            return None
+
+    def output(self) -> str:
+        # Read in place: the program writes at the offset that it shares with us.
+        size = os.fstat(self._output.fileno()).st_size
+        kept = min(size, _KEPT_OUTPUT)
+        return os.pread(self._output.fileno(), kept, size - kept).decode(errors="replace")
+
+
 def run_tree(
     command: Sequence[str], cwd: Path, timeout: float, env: Mapping[str, str] | None = None
 ) -> Finished:
     """Raises UnavailableError if it cannot start. `env` defaults to this process's."""
+    started = time.monotonic()
+    with running_tree(command, cwd, env) as running:
+        status = running.wait(timeout)
+        return Finished(status, running.output(), time.monotonic() - started)
+
+
+@contextmanager
+def running_tree(
+    command: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str] | None = None,
+    *,
+    is_tethered: bool = False,
+) -> Iterator[Running]:
+    """Runs until the block ends. A tethered one is ended even if this process is killed."""
     # Inherited, so it finds a descendant that left the group and lost its parent.
     mark = f"COHERENCE_TREE_{os.urandom(6).hex()}"
-    started = time.monotonic()
+    tether = _tether(mark) if is_tethered else nullcontext()
     # A file, because a descendant that holds a pipe open would keep us reading.
-    with tempfile.TemporaryFile() as output, unwinding_on_signals():
+    with tempfile.TemporaryFile() as output, unwinding_on_signals(), tether:
         try:
             process = psutil.Popen(
                 command,
@@ -47,14 +80,28 @@ def run_tree(
             )
         except (OSError, ValueError) as error:
             raise UnavailableError(f"{quoted(command[0])} could not start: {error}") from error
-        status, born = None, process.create_time()
+        born = process.create_time()
         try:
-            with suppress(psutil.TimeoutExpired):
-                status = process.wait(timeout)
+            yield Running(process, output)
         finally:
             _end(process, mark, born)
-        output.seek(max(output.seek(0, os.SEEK_END) - _KEPT_OUTPUT, 0))
-        return Finished(status, output.read().decode(errors="replace"), time.monotonic() - started)
+
+
+@contextmanager
+def _tether(mark: str) -> Iterator[None]:
+    """A shell waits on a pipe from us. If that closes unannounced, it ends what is marked."""
+    ending = f"from {__name__} import end_marked; end_marked({mark!r})"
+    with subprocess.Popen(
+        ["/bin/sh", "-c", 'read -r line || exec "$@"', "sh", sys.executable, "-P", "-c", ending],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as shell:
+        try:
+            yield
+        finally:
+            shell.communicate(b"\n")
 
 
 @contextmanager
