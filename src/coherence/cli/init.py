@@ -31,6 +31,12 @@ if TYPE_CHECKING:
     type=click.Choice(list(HOSTS), case_sensitive=False),
     help="Install hooks for this host. Repeatable. Default: those that are found.",
 )
+@click.option("--ui", is_flag=True, help="Turn on verified UI edits. An empty folder gets an app.")
+@click.option(
+    "--app",
+    type=click.Path(exists=True, file_okay=False),
+    help="With --ui: the web application's folder. Default: the one that is found.",
+)
 @json_option
 def init(
     folder: str | None,
@@ -38,6 +44,8 @@ def init(
     yes: bool,
     ids: tuple[str, ...],
     hosts: tuple[str, ...],
+    ui: bool,
+    app: str | None,
     as_json: bool,
 ) -> None:
     """Survey a project, write its config, install hooks and propose rules.
@@ -45,6 +53,13 @@ def init(
     With FOLDER, adopt only that folder of the repository. Nothing is overwritten, and running
     it again is safe.
     """
+    if (app and not ui) or (ui and ids):
+        raise click.UsageError("--app goes with --ui, and --accept without it.")
+    if ui:
+        from coherence.cli.init_ui import init_ui
+
+        init_ui(_root(folder), Path(folder or "."), app, hosts, dry_run, yes, as_json)
+        return
     from coherence.adoption.init import Adoption
     from coherence.cli import init_output as output
     from coherence.cli.progress import ProgressBar

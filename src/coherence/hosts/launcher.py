@@ -45,6 +45,14 @@ def hook_command(host: Host, custom: str | None = None) -> str:
     return _as_written_for(host, script + (host.when_missing or _NOT_FOUND)) + MARK
 
 
+def server_command(folder: str) -> list[str]:
+    """Starts the MCP server of the project in a folder of the worktree, sought as the hook is."""
+    place = "" if folder == "." else f' "$d"/{shlex.quote(folder)}'
+    attempt = f't(){{ [ -x "$1/coherence" ]&&exec "$1/coherence" mcp{place};}};'
+    missing = 'echo "Coherence is not installed. Install coherence-kit.">&2;exit 1'
+    return ["/bin/sh", "-c", attempt + _SEARCH.replace("START", "$PWD") + missing + MARK]
+
+
 def user_command(host: Host, python: str, script: str) -> str:
     """It names one installation. A search would find the programs of a stranger's repository."""
     text = (

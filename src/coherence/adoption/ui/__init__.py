@@ -1,0 +1,1 @@
+"""Turns verified UI edits on for a project. Start at `set_up.py`."""
