@@ -30,6 +30,7 @@ SECTIONS = {
         Row("query", "query:query", "Ask about invariants, components and work."),
         Row("why", "why:why", "Show what bears on a path or a symbol."),
         Row("diff", "diff:diff", "Review what this branch has done."),
+        Row("edit", "edit:edit", "Declare a UI edit, verify it in a browser, undo it."),
         Row("trust", "trust:trust", "Find risky code, and score it."),
         Row("economy", "economy:economy", "List what to read before a change."),
         Row("calibrate", "calibrate:calibrate", "Compare that list with what agents did read."),
@@ -79,6 +80,8 @@ SECTIONS = {
         Row("adopt", "adopt:adopt", "Make a folder of a monorepo a project."),
         Row("mcp", "mcp:mcp", "Serve the project over MCP."),
         Row("serve", "serve:serve", "Start or stop the project's daemon."),
+        Row("telemetry", "telemetry:telemetry", "Send usage figures to your endpoint, or not."),
+        Row("uninstall", "uninstall:uninstall", "Take Coherence out of a repository or machine."),
     ),
 }
 

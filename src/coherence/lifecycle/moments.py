@@ -17,7 +17,9 @@ from coherence.lifecycle import (
     regulate,
     reserved,
     risks,
+    telemetry,
     touches,
+    ui_edits,
     vocabulary,
     weakenings,
     work,
@@ -43,6 +45,7 @@ class Row(NamedTuple):
 # First, once, and wherever in the repository the event lies. After a refusal nothing else is heard.
 ANYWHERE = (
     Row((*STARTS, *PROMPT, *BEFORE), None, delegation.join, is_light=True),
+    Row((Moment.START,), None, telemetry.at_start, is_light=True),
     Row(BEFORE, None, reserved.refuse, (Shell,), is_light=True),
     Row(STARTS, "freshness", freshness.at_start, is_light=True),
     Row(BEFORE, "freshness", freshness.before_tool, is_light=True),
@@ -67,7 +70,9 @@ TABLE = (
     Row(STARTS, "journal", records.join_feed),
     Row(STARTS, "memory", memory.briefing),
     Row(STARTS, "memory", memory.orient),
+    Row(STARTS, "ui", ui_edits.orient, is_light=True),
     Row(PROMPT, None, regulate.carried_over, is_light=True),
+    Row(BEFORE, "ui", ui_edits.before_tool, (Write, Shell), is_light=True),
     Row(BEFORE, "chokepoints", bypasses.before_tool, MAY_WRITE),
     Row(BEFORE, None, weakenings.before_tool, MAY_WRITE),
     Row(BEFORE, None, writes.begin, MAY_WRITE),  # Last, so that what they found predates the call.
@@ -98,6 +103,7 @@ TABLE = (
     Row(STOPS, "lexicon", vocabulary.at_stop),
     Row(STOPS, "practices", practices.unrecorded),
     Row(STOPS, "practices", practices.problems_left),
+    Row(STOPS, "ui", ui_edits.at_stop),
     Row(STOPS, "work", work.still_active),
     Row(STOPS, "memory", memory_at_stop.hand_over),
 )

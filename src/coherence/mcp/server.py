@@ -1,12 +1,15 @@
 """Serves the tools over standard input and output."""
 
+from pathlib import Path
+
 import click
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
 from coherence.lifecycle.installation import own_version
 from coherence.mcp.commands import COMMAND_LINE
-from coherence.mcp.tools import TOOLS
+from coherence.mcp.tools import TOOLS, UI_TOOLS, edit_rollback
+from coherence.workspace.config import load_config
 
 _INSTRUCTIONS = (
     "Coherence keeps this project's rules, decisions and vocabulary. Call `orient` first, and "
@@ -21,9 +24,10 @@ def serve(command_line: click.Command) -> None:
     server = MCPServer(
         "coherence", instructions=_INSTRUCTIONS, version=own_version(), log_level="WARNING"
     )
-    for tool, only_reads in TOOLS.items():
+    may_have_ui = load_config(Path.cwd())[0].ui or Path("package.json").is_file()
+    for tool, only_reads in (TOOLS | UI_TOOLS if may_have_ui else TOOLS).items():
         hints = ToolAnnotations(
-            read_only_hint=only_reads, destructive_hint=False, open_world_hint=False
+            read_only_hint=only_reads, destructive_hint=tool is edit_rollback, open_world_hint=False
         )
         description = " ".join((tool.__doc__ or "").split())
         server.add_tool(tool, description=description, annotations=hints, structured_output=False)

@@ -9,6 +9,10 @@ from coherence.workspace.git import git
 from coherence.workspace.root import worktree_top
 
 _NEXT = "If the user trusts this repository, they can run `coherence init` in it, at a terminal."
+UNORIENTED = (
+    "Nobody has taken this repository for their own, so Coherence passes on none of its rules, "
+    f"records or briefing. {_NEXT}"
+)
 
 
 def is_strangers() -> bool:
@@ -18,6 +22,13 @@ def is_strangers() -> bool:
 def refuse_its_tests() -> None:
     if is_strangers():
         raise ToolError(f"No test was run: nobody has taken this repository for their own. {_NEXT}")
+
+
+def refuse_its_programs() -> None:
+    if is_strangers():
+        raise ToolError(
+            f"Nothing was built: nobody has taken this repository for their own. {_NEXT}"
+        )
 
 
 def refuse_its_server() -> None:

@@ -34,7 +34,8 @@ _RECORDS = {
 def orient() -> str:
     """Call this first. Gives the project's rules and whether they hold, open questions, its
     vocabulary, recent decisions, lessons and most important symbols."""
-    strangers.refuse_its_server()
+    if strangers.is_strangers():  # A client calls this unasked, and takes it for our own word.
+        return strangers.UNORIENTED
     event = {"hook_event_name": "SessionStart", "session_id": _caller()[0], "cwd": os.getcwd()}
     verb = f"hook {time.monotonic()} {HOOKLESS.name}"
     reply = json.loads(ask(served_from(os.getcwd()), verb, json.dumps(event).encode()) or "{}")
@@ -146,6 +147,52 @@ def audit(denied_only: bool = False, since: str | None = None) -> str:
     return call("audit", denied=denied_only, since=since)
 
 
+def edit_inventory() -> str:
+    """Call this before any change to the web application's UI. Lists its pages, layouts, components
+    with their IDs, design tokens, the open edit, and files changed outside an edit."""
+    return call("edit", "inventory")
+
+
+def edit_begin(
+    request: str,
+    scope: Literal["tokens", "component", "variant", "page", "new-component", "design-system"],
+    modify: list[str] | None = None,
+    create: list[str] | None = None,
+    target: str | None = None,
+    refactor: bool = False,
+    amend: bool = False,
+) -> str:
+    """Declare a UI edit before writing anything. `request` is what the user asked for. Name every
+    file to `modify` or `create`; `target` is a component's ID or name, or a `--token`. Scopes:
+    tokens (stylesheets), component (changes everywhere), variant (other users of the component
+    must not change), page, new-component, design-system (previews). `refactor`: every page must
+    load looking as before. `amend` adds files to the open edit. Says which routes are reached."""
+    strangers.refuse_its_programs()
+    options = {"modify": modify, "create": create, "refactor": refactor, "amend": amend}
+    return call("edit", "begin", operands=[request], scope=scope, target=target, **options)
+
+
+def edit_verify(level: Literal["fast", "final"] = "final", edit: str | None = None) -> str:
+    """Verify the open UI edit. `fast` checks files, types and tokens, for use while you work.
+    `final` also builds, compares the rendered pages, and commits the edit unless it failed. Report
+    its verdict to the user word for word."""
+    strangers.refuse_its_programs()
+    return call("edit", "verify", operands=filter(None, [edit]), level=level)
+
+
+def edit_rollback(edit: str | None = None, force: bool = False) -> str:
+    """Put back the files of the open UI edit, else of the latest, or of the one named. `force`
+    discards what was done to them since: ask the user first."""
+    return call("edit", "rollback", operands=filter(None, [edit]), force=force)
+
+
+def edit_ds_sync() -> str:
+    """Give each component an ID and write the application's /design-system section, as one
+    verified edit."""
+    strangers.refuse_its_programs()
+    return call("edit", "ds-sync")
+
+
 def _caller() -> tuple[str, str]:
     session, agent = identify_caller(Path.cwd(), None, None)
     return (SESSION, "mcp") if session in ("unknown", "person") else (session, agent)
@@ -157,4 +204,9 @@ TOOLS: dict[Callable[..., str], bool] = {
     **dict.fromkeys((trust, scan, review, audit), True),
     check: False,  # It may run the project's tests.
     journal_record: False,
+}
+# Each costs the model tokens, so these are offered only where there may be a web application.
+UI_TOOLS: dict[Callable[..., str], bool] = {
+    edit_inventory: True,
+    **dict.fromkeys((edit_begin, edit_verify, edit_rollback, edit_ds_sync), False),
 }

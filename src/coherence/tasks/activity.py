@@ -8,9 +8,9 @@ from msgspec import Struct
 from coherence.audit.reading import Filter
 from coherence.model.quoting import one_line
 from coherence.tasks.model import Cost, Report, Task
-from coherence.tasks.store import decoded
 from coherence.workspace.registry import top_of
 from coherence.workspace.state import read_state
+from coherence.workspace.stored import decoded
 
 
 class TaskLine(Struct, frozen=True):

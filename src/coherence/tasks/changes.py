@@ -11,10 +11,10 @@ from coherence.hosts.headless.registry import RUNS
 from coherence.model.quoting import visible
 from coherence.tasks.model import Change, Start, Task
 from coherence.tasks.store import Store
-from coherence.tasks.tree import Earlier, content_at, differences
 from coherence.trust.manifests import UnreadableError
 from coherence.trust.scan import score_text
 from coherence.workspace.config import Config, load_config
+from coherence.workspace.past import Earlier, content_at, differences
 from coherence.workspace.registry import top_of
 from coherence.workspace.snapshots import LARGEST, may_be_copied
 

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from coherence.hosts.headless.run import Usage
+from coherence.workspace.past import Past, Version
 
 Status = Literal["running", "done", "failed", "killed", "timed out", "over budget", "crashed"]
 Verdict = Literal["pass", "fail", "not run"]
@@ -110,20 +111,11 @@ class Task(Struct, kw_only=True, rename="camel"):
         return Cost(sum(known), "estimate" if is_estimate else "reported")
 
 
-class Version(Struct, frozen=True, array_like=True):
-    hash: str = ""  # Empty: there is no such file.
-    kind: Literal["file", "program", "link"] = "file"
-
-
-class Start(Struct, frozen=True):
+class Start(Past, frozen=True):
     """The worktree before the agent."""
 
-    at: float
-    commit: str  # Holds every file that is not among `files`.
-    files: dict[str, Version]
-    ignored: tuple[str, ...]  # Files, and folders with their slash. Their contents are unknown.
-    invariants: dict[str, Verdict] = {}
-    bypasses: dict[str, int] = {}
+    invariants: dict[str, Verdict] = field(default_factory=dict)
+    bypasses: dict[str, int] = field(default_factory=dict)
     weakenings: tuple[str, ...] = ()
 
 

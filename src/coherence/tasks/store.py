@@ -1,39 +1,26 @@
 """Tasks, their steps and their reports, in the state database."""
 
-import json
 import time
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
-
-from msgspec import convert, to_builtins
+from typing import Any
 
 from coherence.model.problems import InputError
 from coherence.model.quoting import quoted
 from coherence.tasks.model import Report, Start, Step, Task
 from coherence.workspace.folders import state_folder
 from coherence.workspace.state import State
-
-T = TypeVar("T")
-
-
-def decoded(body: str, kind: type[T]) -> T:
-    return convert(json.loads(body), kind)
-
-
-def _encoded(value: object) -> str:
-    return json.dumps(to_builtins(value))  # Unlike msgspec's, it takes a name that is not UTF-8.
+from coherence.workspace.stored import decoded, encoded
 
 
 class Store:
     """Shared by a repository's worktrees."""
 
     def __init__(self, root: Path) -> None:
-        self.root, self._state = root, State(root)
+        self.root, self.state = root, State(root)
         self._folder = state_folder(root) / "tasks"
 
     def close(self) -> None:
-        self._state.close()
+        self.state.close()
 
     def folder(self, id: str) -> Path:
         """For a task's lock and log, and its agent's raw output while it runs."""
@@ -41,14 +28,14 @@ class Store:
         return self._folder / id
 
     def run(self, query: str, *values: object) -> list[Any]:
-        with self._state.transaction() as db:
+        with self.state.transaction() as db:
             return db.execute(query, values).fetchall()
 
     def save(self, task: Task) -> None:
         self.run(
             "INSERT INTO tasks (id, root, work, at, body) VALUES (?, ?, ?, ?, ?) "
             "ON CONFLICT DO UPDATE SET work = excluded.work, body = excluded.body",
-            *(task.id, task.root, task.work, time.time(), _encoded(task)),
+            *(task.id, task.root, task.work, time.time(), encoded(task)),
         )
 
     def find(self, given: str) -> Task:
@@ -68,29 +55,22 @@ class Store:
         return [row[0] for row in self.run("SELECT session FROM task_sessions WHERE task = ?", id)]
 
     def add_step(self, id: str, step: Step) -> None:
-        self.run("INSERT INTO task_steps VALUES (?, ?)", id, _encoded(step))
+        self.run("INSERT INTO task_steps VALUES (?, ?)", id, encoded(step))
 
     def steps(self, id: str, skipped: int = 0) -> list[Step]:
         query = "SELECT body FROM task_steps WHERE task = ? ORDER BY rowid LIMIT -1 OFFSET ?"
         return [decoded(body, Step) for (body,) in self.run(query, id, skipped)]
 
     def save_start(self, id: str, start: Start) -> None:
-        self.run("UPDATE tasks SET start = ? WHERE id = ?", _encoded(start), id)
+        self.run("UPDATE tasks SET start = ? WHERE id = ?", encoded(start), id)
 
     def start(self, id: str) -> Start | None:
         [(body,)] = self.run("SELECT start FROM tasks WHERE id = ?", id)
         return decoded(body, Start) if body else None
 
     def save_report(self, id: str, report: Report) -> None:
-        self.run("UPDATE tasks SET report = ? WHERE id = ?", _encoded(report), id)
+        self.run("UPDATE tasks SET report = ? WHERE id = ?", encoded(report), id)
 
     def report(self, id: str) -> Report | None:
         [(body,)] = self.run("SELECT report FROM tasks WHERE id = ?", id)
         return decoded(body, Report) if body else None
-
-    def spare(self, id: str, versions: Iterable[str]) -> None:
-        """Keeps these snapshots from pruning, in place of those that the task kept before."""
-        rows = [(id, version, time.time()) for version in set(versions) if version]
-        with self._state.transaction() as db:
-            db.execute("DELETE FROM task_versions WHERE task = ?", (id,))
-            db.executemany("INSERT INTO task_versions VALUES (?, ?, ?)", rows)

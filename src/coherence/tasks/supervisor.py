@@ -9,7 +9,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from coherence.daemon import launch, wire
 from coherence.journal.stamp import now
@@ -24,10 +24,10 @@ from coherence.tasks.model import NOTE, TURNED_AWAY, Report, Start, Status, Task
 from coherence.tasks.prompts import handover_from, prompt_for
 from coherence.tasks.settings import read_settings
 from coherence.tasks.store import Store
-from coherence.tasks.tree import take_start
 from coherence.tasks.watchman import watched
 from coherence.tasks.worktrees import move_out
 from coherence.workspace.copies import NO_REINSTALL, make_site
+from coherence.workspace.past import remember
 from coherence.workspace.processes import end_marked, unwinding_on_signals
 from coherence.workspace.registry import top_of
 from coherence.workspace.roots import daemon_and_folder
@@ -86,15 +86,13 @@ def _work(store: Store, task: Task) -> tuple[Status, str]:
     task.work = orders.open_order(task)
     store.save(task)
     tell(store, task, "Check", "the project as it is")
-    start = take_start(top_of(root))
-    before = checks.standing(root, task.request.run_tests, start.commit)
+    past = remember(top_of(root))
+    before = checks.standing(root, task.request.run_tests, past.commit)
     if before.results:  # Their tests may have left files.
-        start = take_start(top_of(root))
+        past = remember(top_of(root))
     weakenings = tuple(each.id for each in before.weakenings)
-    start = replace(
-        start, invariants=before.verdicts, bypasses=before.bypasses, weakenings=weakenings
-    )
-    store.spare(task.id, (version.hash for version in start.files.values()))
+    start = Start(*astuple(past), before.verdicts, before.bypasses, weakenings)
+    store.state.spare(task.id, (version.hash for version in start.files.values()))
     store.save_start(task.id, start)
     deadline, handover = time.monotonic() + task.request.deadline, ""
     for agent in task.agents:
@@ -127,7 +125,7 @@ def _conclude(store: Store, task: Task, may_test: bool) -> None:
     # The files are saved first, so what the tests or a later crash bring is not among them.
     report = store.report(task.id) or (_account(store, task, start) if start else Report())
     store.save_report(task.id, report)
-    store.spare(task.id, (change.before.hash for change in report.files if change.before))
+    store.state.spare(task.id, (change.before.hash for change in report.files if change.before))
     if start:
         tell(store, task, "Check", "the invariants and the tests")
         report = _checked(task, start, report, may_test and task.request.run_tests)

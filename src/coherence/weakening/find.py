@@ -19,6 +19,7 @@ from coherence.weakening.hooks import hooks_lost
 from coherence.weakening.invariants import invariant_weakenings, successors
 from coherence.weakening.rules import Rules, rules_at, rules_on_disk
 from coherence.weakening.settings import features_turned_down, setting_weakenings
+from coherence.weakening.ui import ui_weakenings
 from coherence.workspace.base import Base, at_commit
 
 OWN_FEATURE = "features.weakening"
@@ -43,6 +44,7 @@ def compare(comparison: Comparison, journal: Index) -> Iterator[Weakening]:
     # These need no rule to have been declared.
     yield from features_turned_down(comparison)
     yield from grown_gaps(comparison, journal)
+    yield from ui_weakenings(comparison)
     if comparison.before.config.guard != comparison.after.config.guard:
         from coherence.weakening.guard import guard_weakenings  # Most runs need no shell parser.
 

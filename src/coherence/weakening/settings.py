@@ -26,6 +26,7 @@ def features_turned_down(comparison: Comparison) -> Iterator[Weakening]:
     ):
         old, new = getattr(was.features, name), getattr(now.features, name)
         is_at_work = comparison.before.is_adopted or name in _NEED_NO_RULE
+        is_at_work = bool(was.ui) if name == "ui" else is_at_work
         if is_at_work and LEVELS.index(new) < LEVELS.index(old):
             sentence = f"`features.{key}` was turned down from {old} to {new}."
             yield in_config(comparison, "feature", ("features", key), sentence, old, new)

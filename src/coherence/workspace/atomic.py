@@ -27,16 +27,14 @@ def replace_file(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
-    _sweep(draft)
-
-
-def _sweep(draft: Path) -> None:
-    """Removes the drafts of the same file that killed writers have left."""
-    stem = draft.name[: -len("01234567.tmp")]
     with suppress(OSError):
-        for name in os.listdir(draft.parent):
-            is_draft = name.startswith(stem) and re.fullmatch(
-                r"[0-9a-f]{8}\.tmp", name[len(stem) :]
-            )
-            if is_draft and draft.with_name(name).stat().st_mtime < time.time() - _LONGEST_WRITE:
-                draft.with_name(name).unlink()
+        for left in drafts_of(target):
+            if left.stat().st_mtime < time.time() - _LONGEST_WRITE:
+                left.unlink()
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """What writers of this file are at work on, or left when they were killed."""
+    form = re.compile(re.escape(f".{path.name}.") + r"[0-9a-f]{8}\.tmp")
+    names = os.listdir(path.parent) if path.parent.is_dir() else []
+    return [path.with_name(name) for name in names if form.fullmatch(name)]

@@ -48,9 +48,10 @@ def registry_problems(top: Path) -> list[Problem]:
     return problems
 
 
-def from_root(root: Path, given: str) -> str:
+def from_root(root: Path, given: str, follow_links: bool = True) -> str:
     """A path from the current folder, else from the root. It need not exist yet."""
-    here, rooted = (Path(os.path.realpath(base / given)) for base in (Path.cwd(), root))
+    tidied = os.path.realpath if follow_links else os.path.abspath
+    here, rooted = (Path(tidied(base / given)) for base in (Path.cwd(), root))
     path = rooted if rooted.exists() and not here.exists() else here
     if not path.is_relative_to(root):
         raise InputError(f"{quoted(given)} is outside the project at {root}. Give a path in it.")

@@ -1,0 +1,176 @@
+"""Compares the project and its pages with the open edit's baseline, and gives a verdict."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from coherence.edits.changes import Timeline, changes_of, sort_out
+from coherence.edits.model import Change, Edit, Flaw, Level, Report, RouteResult, Verdict
+from coherence.edits.site.model import Build
+from coherence.edits.site.site import Site
+from coherence.edits.store import Store
+from coherence.model.problems import InputError, UnavailableError
+from coherence.model.quoting import clean_lines
+from coherence.workspace.past import version_at
+
+if TYPE_CHECKING:
+    from coherence.edits.inspecting import Inspection
+    from coherence.edits.photographer import Photographer
+    from coherence.edits.rendering import Rendering
+    from coherence.edits.standing import Check
+
+
+def open_one(store: Store, given: str | None) -> Edit:
+    edit = store.find(given) if given else store.unfinished()
+    if edit is None or edit.status != "open":
+        known = f"The edit {edit.id} is {edit.status}." if edit else "No edit is open."
+        raise InputError(f"{known} Start one with `coherence edit begin`.")
+    return edit
+
+
+def verify_fast(store: Store, edit: Edit, check: "Check") -> Report:
+    _keep_section_current(store, edit)
+    with ThreadPoolExecutor() as pool:
+        inspected = pool.submit(_inspect, store, edit, check)
+        types = Site(store.root, edit.settings, edit.framework).check_types()
+    (found := inspected.result()).add_types(edit.baseline.types, types)
+    return _conclude(store, edit, "fast", found, "failed" if found.problems else None)
+
+
+def verify_final(
+    store: Store, edit: Edit, check: "Check", renders: bool, doing: Callable[[str], None]
+) -> Report:
+    site = Site(store.root, edit.settings, edit.framework)
+    rendering = None
+    _keep_section_current(store, edit)
+    with ExitStack() as running:
+        doing("Building")
+        with ThreadPoolExecutor() as pool:
+            opened = pool.submit(_photographer, store, edit, site, running) if renders else None
+            inspected = pool.submit(_inspect, store, edit, check)
+            types, build = site.check_and_build()
+        (found := inspected.result()).add_types(edit.baseline.types, types)
+        failure = build.failure
+        if opened and not (failure or found.problems):
+            doing("Rendering")
+            rendering, failure = _render(opened.result(), edit, build, found)
+    _judge_failure(edit, found, failure)
+    if not renders:
+        found.unchecked.append("A person has switched renders off.")
+    if sort_out(changes_of(store.root, edit), edit, found.app.reach)[:2] != found.changes[:2]:
+        message = "Files changed while they were being verified."
+        found.problems.append(Flaw("moving", message, "Verify again once they are at rest."))
+    is_broken = bool(failure or types.faults or types.not_run)
+    verdict = _verdict(found, bool(rendering and rendering.has_pictures), is_broken)
+    if verdict != "failed":
+        _commit(store, edit, found)
+        edit.build, edit.pages = build.key, rendering.pages if rendering else {}
+    report = _conclude(store, edit, "final", found, verdict, rendering.routes if rendering else [])
+    site.keep_only([build.key, edit.baseline.build])
+    return report
+
+
+def _verdict(found: "Inspection", has_pictures: bool, is_broken: bool) -> Verdict:
+    if found.problems:
+        return "failed"
+    if not has_pictures:
+        return "blocked_by_preexisting_failure" if is_broken else "verified_without_visual"
+    return "partially_verified" if found.unchecked else "verified"
+
+
+# These import on their own threads, while the compiler is already at work.
+
+
+def _inspect(store: Store, edit: Edit, check: "Check") -> "Inspection":
+    from coherence.edits.app.read import read_app
+    from coherence.edits.inspecting import inspect
+
+    return inspect(store.root, edit, read_app(store.root, edit.settings), check)
+
+
+def _photographer(store: Store, edit: Edit, site: Site, running: ExitStack) -> "Photographer":
+    from coherence.edits.photographer import hire_photographer
+
+    try:
+        return running.enter_context(hire_photographer(store, edit, site))
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"The edit was not verified, and stays open. {error}\n"
+            "  To go without a browser, a person can run `coherence edit renders off`."
+        ) from error
+
+
+def _render(
+    photographer: "Photographer", edit: Edit, build: Build, found: "Inspection"
+) -> "tuple[Rendering | None, str]":
+    from coherence.edits.photographer import NotServedError
+    from coherence.edits.plan import plan
+    from coherence.edits.rendering import render
+
+    planned = plan(found.app, edit, [change.path for change in found.changes.own])
+    try:
+        rendering = render(photographer, edit, build, planned)
+    except NotServedError as error:
+        return None, str(error)
+    found.problems += rendering.problems
+    found.warnings += rendering.warnings
+    found.unchecked += rendering.unchecked
+    return rendering, ""
+
+
+def _keep_section_current(store: Store, edit: Edit) -> None:
+    if edit.baseline.has_section:
+        from coherence.edits import upkeep
+        from coherence.edits.app.read import read_app
+
+        app = read_app(store.root, edit.settings)
+        upkeep.write_within(store, edit, upkeep.stale_section(store.root, app, edit))
+
+
+def _judge_failure(edit: Edit, found: "Inspection", failure: str) -> None:
+    said = "".join(f"\n    | {line}" for line in clean_lines(failure))
+    if failure and edit.baseline.failure:
+        found.unchecked.append(
+            f"The application does not build or start, as before the edit:{said}"
+        )
+    elif failure:
+        message = f"The production build fails, or does not start:{said}"
+        found.problems.append(Flaw("build", message, "It worked before the edit. Mend it."))
+
+
+def _commit(store: Store, edit: Edit, found: "Inspection") -> None:
+    from coherence.edits import records, upkeep
+
+    upkeep.put_on_record(store, edit, found.app)
+    edit.changes = tuple(found.changes.own)
+    if (record := records.path_of(edit.id)) in edit.generated:
+        edit.changes += (Change(record, "added", version_at(store.root / record)),)
+    edit.status, edit.end = "committed", Timeline(store.root).past
+
+
+def _conclude(
+    store: Store,
+    edit: Edit,
+    level: Level,
+    found: "Inspection",
+    verdict: Verdict | None,
+    routes: list[RouteResult] | None = None,
+) -> Report:
+    own, undeclared, outside = (tuple(change.path for change in some) for some in found.changes)
+    edit.report = Report(
+        edit=edit.id,
+        level=level,
+        ok=not found.problems,
+        verdict=verdict,
+        status=edit.status,
+        problems=tuple(found.problems),
+        warnings=tuple(found.warnings),
+        unchecked=tuple(found.unchecked),
+        routes=tuple(routes or ()),
+        changes=own,
+        undeclared=undeclared,
+        outside=outside,
+    )
+    store.save(edit)
+    return edit.report
