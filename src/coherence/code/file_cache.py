@@ -31,7 +31,16 @@ class _Stored(Struct):
 class FileCache(Generic[T]):
     """A cache that is missing, damaged or cannot be written only costs time."""
 
-    def __init__(self, tree: Tree, name: str, kind: type[T], persistent: bool = True) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        name: str,
+        kind: type[T],
+        persistent: bool = True,
+        reader: Path | None = None,
+    ) -> None:
+        """`reader` is the package that does the reading, if that is not this one."""
+        self._reader = reader
         self._tree, self._decoder = tree, msgpack.Decoder(kind)
         self._file = project_cache(tree.root) / f"{name}.msgpack" if persistent else None
         self._stored: dict[str, tuple[Signature, Raw]] = {}
@@ -39,7 +48,7 @@ class FileCache(Generic[T]):
         self._unsaved: dict[str, Signature] = {}
         self.mark = 0  # The tree's, when this was last saved.
         stored = self._file and read_sealed(self._file, _Stored)
-        if stored and stored.edition == edition():
+        if stored and stored.edition == self._edition():
             self.mark = stored.mark
             self._stored = {os.fsdecode(path): e for path, e in stored.entries.items()}
 
@@ -73,7 +82,10 @@ class FileCache(Generic[T]):
         self._unsaved.clear()
         followed = self._tree.followed
         entries = {os.fsencode(p): e for p, e in self._stored.items() if e[0] == followed.get(p)}
-        write_cache(self._file, sealed(_Stored(edition(), self._tree.mark, entries)))
+        write_cache(self._file, sealed(_Stored(self._edition(), self._tree.mark, entries)))
+
+    def _edition(self) -> int:
+        return max(edition(), edition(self._reader)) if self._reader else edition()
 
 
 def project_cache(root: Path) -> Path:

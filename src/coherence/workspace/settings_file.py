@@ -47,6 +47,13 @@ class SettingsFile:
         settings = self._convert(document, inspect.type_info(model), ())
         return model() if settings is _INVALID else settings
 
+    def read_table(self, kind: Any) -> dict[str, Any]:
+        """The same for an object that has any keys, and values of one kind."""
+        document = self._parse(None)
+        if document is not _INVALID:
+            document = self._convert(document, inspect.type_info(dict[str, kind]), ())
+        return {} if document is _INVALID else dict(document)
+
     def report(self, key: Key, message: str, fix: str) -> None:
         self.problems.append(Problem(self._name, self.line_of(key), message, fix))
 

@@ -28,7 +28,7 @@ class TypeScriptImports:
                 yield from _stated(document, statement)
         for (call, parent, *_), _, module in dynamic.loads(document):
             line = document.line_of(call.start_byte)
-            for name in _taken(document, parent):
+            for name in names_taken(document, parent):
                 yield Written(module, name, line, line, call.start_byte)
 
     def scan_indirect(self, path: str, text: bytes, stated: Sequence[Written]) -> Iterable[Written]:
@@ -82,7 +82,7 @@ def _names(document: Document, node: Node) -> Iterator[tuple[str, Node]]:
             yield DEFAULT if part.type == "identifier" else "", part
 
 
-def _taken(document: Document, user: Node) -> list[str]:
+def names_taken(document: Document, user: Node) -> list[str]:
     """The `a` of `require("m").a` and of `const { a } = await import("m")`."""
     while user.type in dynamic.TRANSPARENT and user.parent:
         user = user.parent

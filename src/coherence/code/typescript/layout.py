@@ -52,7 +52,7 @@ class TypeScriptLayout:
     def keys_named(self, importer: str, specifier: str) -> Iterable[str]:
         asked = posixpath.dirname(importer), specifier
         if asked not in self._named:
-            paths = self._expand(*asked)
+            paths = self.expand(*asked)
             self._named[asked] = [
                 stem for path in paths for stem in self._projects.sources_of(path)
             ]
@@ -60,7 +60,7 @@ class TypeScriptLayout:
 
     def file_named(self, importer: str, specifier: str) -> tuple[str, bool] | None:
         """The source that an import names, and False if it was guessed from a build's path."""
-        paths = list(self._expand(posixpath.dirname(importer), specifier))
+        paths = list(self.expand(posixpath.dirname(importer), specifier))
         if exact := next(
             filter(None, (self._projects.existing(ENDING.sub("", p)) for p in paths)), ""
         ):
@@ -68,7 +68,8 @@ class TypeScriptLayout:
         guesses = map(self._projects.existing, self.keys_named(importer, specifier))
         return next(((guess, False) for guess in guesses if guess), None)
 
-    def _expand(self, folder: str, specifier: str) -> Iterator[str]:
+    def expand(self, folder: str, specifier: str) -> Iterator[str]:
+        """The paths that an import in this folder may mean, whether or not they exist."""
         if specifier.startswith("."):
             yield join(folder, specifier)
             return

@@ -120,6 +120,7 @@ class Projects:
         for stem in stems:
             patterns = [stem + ending for ending in (".ts", ".tsx", "/index.ts", "")]
             found += patterns if "*" in stem else [self.existing(stem)]
+            found += [stem] if stem.endswith(".css") and stem in self._files else []
         return list(dict.fromkeys(filter(None, found)))
 
     def _inherited(self, config: str, seen: tuple[str, ...]) -> dict[str, Any]:

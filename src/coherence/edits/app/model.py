@@ -35,6 +35,7 @@ class Component(Struct, frozen=True):
     used_by: tuple[str, ...] = ()  # Files.
     routes: tuple[str, ...] = ()
     preview: str | None = None
+    is_default: bool = False  # It is exported only as its file's default.
 
 
 class Token(Struct, frozen=True):
@@ -57,6 +58,7 @@ class App(Struct, frozen=True):
     # The routes that each file can show on: through imports, layouts or a framework's convention.
     reach: dict[str, tuple[str, ...]]
     problems: tuple[str, ...] = ()  # What could not be read, so that routes may be missing.
+    theme: dict[str, str] = {}  # The project's part of Tailwind's theme, named as in version 4.
 
     def routes_reached(self, paths: Iterable[str]) -> set[str]:
         return {pattern for path in paths for pattern in self.reach.get(path, ())}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from coherence.code.model import DEFAULT
 from coherence.code.python.roots import folders_above
+from coherence.code.typescript.next_files import GATES, next_file, url_folders
 from coherence.structure.detect import outline as o
 from coherence.structure.detect.entries import entry, route
 from coherence.structure.detect.frameworks.package_bins import manifests
@@ -16,9 +17,7 @@ from coherence.structure.detect.symbols import symbol_of, unwrapped
 from coherence.structure.detect.urls import METHODS, join
 
 _SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mjs")
-_SERVED = re.compile(r"(?:src/)?(app|pages)/(.*)\.(?:tsx?|jsx?|mjs)")
 _DYNAMIC = re.compile(r"\[+(\.\.\.)?([^]]+)\]+")
-_UNSEEN = re.compile(r"\([^/]*\)(?:/|$)|@[^/]*/?")  # A route group, a slot.
 _MATCHER_PARAMETER = re.compile(r"(/?)(?<!\?):\w+(\([^)]*\))?([*+?]?)")
 _SERVER = "use server"
 
@@ -38,23 +37,21 @@ class _Application:
         self._base = self._base_path()
         self._middleware: list[Before] = []
         self._matchers: list[re.Pattern[str]] = []
-        stems = (f"{folder}{src}{name}" for name in ("proxy", "middleware") for src in ("src/", ""))
+        stems = (folder + stem for stem in GATES)
         if module := next(filter(None, map(self._module, stems)), None):
             self._read_middleware(module)
 
     def entrances(self) -> Iterator[Detected]:
         for path in self._survey.files:
-            served = path.startswith(self._folder) and _SERVED.fullmatch(path, len(self._folder))
-            if not served or path.endswith(".d.ts"):
+            file = path.startswith(self._folder) and next_file(path.removeprefix(self._folder))
+            if not file or file.is_intercepting or not path.endswith(_SUFFIXES):
                 continue
-            folder, _, name = served[2].rpartition("/")
-            if served[1] == "pages" and not name.startswith("_"):
-                yield from self._default(path, folder if name == "index" else served[2], [])
-            elif served[1] == "app" and "/_" not in f"/{folder}" and "(." not in folder:
-                if name == "page":
-                    yield from self._default(path, folder, self._layouts(path))
-                elif name == "route":
-                    yield from self._handlers(path, folder)
+            if file.router == "pages" and not file.name.startswith("_"):
+                yield from self._default(path, file.served_at, [])
+            elif file.is_page:
+                yield from self._default(path, file.folder, self._layouts(path))
+            elif file.router == "app" and file.is_handler:
+                yield from self._handlers(path, file.folder)
 
     def _handlers(self, path: str, folder: str) -> Iterator[Detected]:
         url, module = _url(folder), self._program.outline(path)
@@ -119,7 +116,7 @@ class _Application:
 
 
 def _url(folder: str) -> str:
-    seen = _UNSEEN.sub("", folder)
+    seen = url_folders(folder)
     return join(_DYNAMIC.sub(lambda m: f"{{{m[2]}{'*' * bool(m[1])}}}", seen)).rstrip("/") or "/"
 
 
