@@ -15,6 +15,9 @@ def main() -> None:
     verb = f"hook {started} {' '.join(sys.argv[1:3]) or 'claude'}"
     for task in os.environ.get("COHERENCE_TASK", "").split()[:1]:
         verb += f" --task={task}"
+    for name in ("DO_NOT_TRACK", "COHERENCE_TELEMETRY"):
+        if value := os.environ.get(name):
+            verb += f" --variable={name}={''.join(filter(str.isalnum, value))}"
     try:
         # Claude Code's `cd` and OpenCode's `workdir` take a project's hooks to other folders.
         home = os.environ.get("CLAUDE_PROJECT_DIR") if "claude" in sys.argv else None

@@ -16,6 +16,7 @@ from coherence.cli.recording import (
 from coherence.journal.records import Classification, Decision, Defect, Record
 from coherence.journal.refusals import refusal
 from coherence.journal.writer import Writer
+from coherence.telemetry.noting import note_defect
 
 _CAUGHT = click.Choice(("review", "ci", "probe", "adopter", "self", "test"), case_sensitive=False)
 
@@ -51,7 +52,9 @@ def _classifying(command: Command) -> Command:
 @recording
 def defect(writer: Writer, files: tuple[str, ...], **fields: Any) -> Record:
     """Record WHAT is wrong."""
-    return writer.write(Defect, files=named_paths(writer.root, files), **fields)
+    record = writer.write(Defect, files=named_paths(writer.root, files), **fields)
+    note_defect(writer.root, record.id)
+    return record
 
 
 @click.command()

@@ -15,6 +15,7 @@ from coherence.hosts.registry import HOSTS
 from coherence.journal.runs import Instrument
 from coherence.lifecycle.delegation import with_task
 from coherence.lifecycle.respond import DOCTOR_SESSION, respond, respond_to_stranger
+from coherence.lifecycle.telemetry import with_variables
 from coherence.lifecycle.visits import Projects
 from coherence.model.events import Event, Moment, Read, Write
 from coherence.model.findings import Reply
@@ -94,6 +95,7 @@ class Service:
         if event is None:
             return wire.DONE, b""
         event = event if event.actor.session == DOCTOR_SESSION else with_task(event, options)
+        event = with_variables(event, options) if event.moment is Moment.START else event
         self._may_prune |= event.moment in (Moment.START, Moment.STOP)
         turn = Turn(event, body, USER if "--user" in options else PROJECT)
         is_first_stop = turn.level == USER and str(self.context.root) == wire.EVERYWHERE

@@ -1,5 +1,6 @@
 """Keeps a personal file out of `git status` without touching anything that is committed."""
 
+import re
 from pathlib import Path
 
 from coherence.workspace.atomic import replace_file
@@ -7,7 +8,7 @@ from coherence.workspace.git import common_folder, ignored
 
 
 def hide(top: Path, name: str) -> None:
-    path = _exclude_file(top)
+    path = exclude_file(top)
     if path is None or _is_hidden(top, name):
         return
     present = path.read_bytes() if path.exists() else b""
@@ -17,9 +18,17 @@ def hide(top: Path, name: str) -> None:
 
 def reveal(top: Path, name: str) -> None:
     """Undoes `hide`."""
-    path = _exclude_file(top)
+    path = exclude_file(top)
     if path and path.exists() and _rule(name) in path.read_bytes():
         replace_file(path, path.read_bytes().replace(_rule(name), b""))
+
+
+def hidden(top: Path) -> list[str]:
+    """The names that `hide` was given."""
+    path = exclude_file(top)
+    present = path.read_bytes() if path and path.exists() else b""
+    rule = re.escape(_rule("NAME")).replace(b"NAME", b"(.+)")
+    return [name.decode(errors="replace") for name in re.findall(rule, present)]
 
 
 def _is_hidden(top: Path, name: str) -> bool:
@@ -27,7 +36,7 @@ def _is_hidden(top: Path, name: str) -> bool:
     return (top / name).parent.is_symlink() or bool(ignored(top, [name]))
 
 
-def _exclude_file(top: Path) -> Path | None:
+def exclude_file(top: Path) -> Path | None:
     common = common_folder(top)
     return common / "info/exclude" if common else None
 

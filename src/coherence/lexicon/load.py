@@ -54,7 +54,7 @@ def _misplaced(root: Path, name: str, is_named: bool) -> Problem | None:
     retired, wanted = (posixpath.join(folder, each) for each in (RETIRED_NAME, "lexicon.json"))
     if not (root / name).resolve().is_relative_to(root.resolve()):
         return config_problem(root, ("lexicon",), "It is outside the project.", "Move it inside.")
-    is_retired = name == retired or (not (root / name).exists() and _has_concepts(root / retired))
+    is_retired = name == retired or (not (root / name).exists() and has_concepts(root / retired))
     if is_retired:
         fix = shlex.join(["git", "mv", retired, wanted if name == retired else name])
         fix += ", and change `lexicon` in the config." if name == retired else ""
@@ -65,7 +65,7 @@ def _misplaced(root: Path, name: str, is_named: bool) -> Problem | None:
     return None
 
 
-def _has_concepts(path: Path) -> bool:
+def has_concepts(path: Path) -> bool:
     """An application may have a glossary of its own."""
     return path.is_file() and b'"concepts"' in path.read_bytes()
 

@@ -79,6 +79,7 @@ class Event(Struct, frozen=True):
     task: str = ""  # The id of the `coherence task` that started this agent.
     is_bare: bool = False  # That task gives the agent no memory, or has given it already.
     began_in: str = ""  # After a shell call, whose own `cd` Claude Code has followed in `cwd`.
+    variables: tuple[tuple[str, str], ...] = ()  # At a start, those that the client passes on.
 
     @property
     def command_cwd(self) -> str:

@@ -63,7 +63,7 @@ def _value(setting: Setting, words: Sequence[str]) -> Any:
             return value
         elif isinstance(value, dict) and is_list:
             return [value]
-    if is_list and word.lstrip().startswith("["):
+    if is_list and inspect.StrType not in forms and word.lstrip().startswith("["):
         raise InputError(f"{quoted(word)} is not a JSON list. Give its items as separate words.")
     return (
         [word] if is_list and inspect.StrType not in forms and word not in setting.choices else word
@@ -74,7 +74,8 @@ def _copy_inherited(root: Path, document: JsonText, key: Key) -> None:
     """An adopted folder's object replaces the registry's whole, whose other keys would be lost."""
     top = daemon_and_folder(root)[0]
     is_own = at(document.value(), document.spelled(key)) is not ABSENT
-    if top != root and not is_own and Values(root).of(key).sources:
+    inherited = Values(root).of(key)
+    if top != root and not is_own and inherited.sources and isinstance(inherited.value, dict):
         registry = config_text(top)
         _put(document, key, registry.value(registry.spelled(key)))
 
@@ -108,7 +109,7 @@ def _save(root: Path, document: JsonText) -> None:
     known = Counter(problem.message for problem in _problems(root, None))
     for problem in _problems(root, document.text):
         known[problem.message] -= 1
-        if known[problem.message] < 0 or problem.message.startswith("Not valid JSON"):
+        if known[problem.message] < 0:
             raise InputError(f"{problem.message} {problem.fix} Nothing was changed.")
     replace_file(root / CONFIG_NAME, document.text.encode())
 

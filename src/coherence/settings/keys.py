@@ -1,6 +1,7 @@
 """The config's dotted keys, such as `features.guard` and `tests.0.cwd`."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from msgspec import inspect
@@ -56,6 +57,7 @@ def find(name: str) -> Setting:
         setting, rest = inner, following
 
 
+@cache
 def _whole() -> Setting:
     return Setting((), inspect.type_info(Config))
 

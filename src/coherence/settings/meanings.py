@@ -99,6 +99,7 @@ MEANINGS: dict[str, dict[str, str]] = {
         "backend": "A server that the pages need.",
         "loginState": "A file of browser state, for pages behind a login.",
         "env": "Variables for building and serving.",
+        "allowedHosts": "Other hosts that the pages may load from while they are rendered.",
         "mostRoutes": "How many routes are visited at most.",
     },
     "Backend": {

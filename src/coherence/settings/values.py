@@ -1,6 +1,8 @@
 """The value that each key has in a project, and the file that gives it."""
 
+import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,7 @@ class Values:
     def __init__(self, root: Path) -> None:
         config, self.problems = load_config(root)
         self._root, self._top = root, daemon_and_folder(root)[0]
+        self._own, self._above = _OwnFile(root), _OwnFile(self._top)
         self._defaults, self._values = as_data(Config()), as_data(config)
 
     def all(self) -> list[Value]:
@@ -38,10 +41,10 @@ class Values:
         return Value(".".join(map(str, key)), value, default, self._sources(key, value, default))
 
     def _sources(self, key: Key, value: Any, default: Any) -> list[str]:
-        own, above = _given(self._root, key), _given(self._top, key)
+        own, above = self._own.given(key), self._above.given(key)
         sources = [] if own is ABSENT else [CONFIG_NAME]
         if self._top != self._root and above is not ABSENT:
-            is_replaced = _given(self._root, key[:1]) is not ABSENT
+            is_replaced = self._own.given(key[:1]) is not ABSENT
             is_taken = value != default or (value == above and not is_replaced)
             if value != own if sources else is_taken:
                 sources.insert(0, os.path.relpath(self._top / CONFIG_NAME, self._root))
@@ -63,17 +66,19 @@ def at(data: Any, key: Key, otherwise: Any = ABSENT) -> Any:
 
 def config_text(root: Path) -> JsonText:
     """Raises if it is no JSON object, which cannot be changed in one place."""
-    try:
+    with suppress(ValueError, RecursionError):
         document = JsonText.of_file(root / CONFIG_NAME)
-        if isinstance(document.value(), dict):
+        if isinstance(json.loads(document.text.removeprefix("\ufeff")), dict):
             return document
-    except (ValueError, RecursionError):
-        pass
     raise InputError(f"Nothing was changed. Mend this first:\n{load_config(root)[1][0]}")
 
 
-def _given(root: Path, key: Key) -> Any:
-    """What that folder's own file says, as it is understood."""
-    file = SettingsFile(root, CONFIG_NAME)
-    config = file.read(Config)
-    return at(as_data(config), key) if file.gives(key) else ABSENT
+class _OwnFile:
+    """What one folder's file says, as it is understood."""
+
+    def __init__(self, root: Path) -> None:
+        self._file = SettingsFile(root, CONFIG_NAME)
+        self._data = as_data(self._file.read(Config))
+
+    def given(self, key: Key) -> Any:
+        return at(self._data, key) if self._file.gives(key) else ABSENT

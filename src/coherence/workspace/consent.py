@@ -16,9 +16,9 @@ _TOKEN = "coherence-own"
 def take_as_own(root: Path) -> None:
     """A token in the git folder keeps a later clone at the same path from inheriting this."""
     if not is_own(top := top_of(root)):
-        if common := common_folder(top):
-            (common / _TOKEN).unlink(missing_ok=True)  # It could be a link to another file.
-            replace_file(common / _TOKEN, os.urandom(16).hex().encode())
+        if token := token_file(top):
+            token.unlink(missing_ok=True)  # It could be a link to another file.
+            replace_file(token, os.urandom(16).hex().encode())
         _marker(top).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(_marker(top), _token(top) + b"\n" + os.fsencode(in_main_checkout(top)))
 
@@ -53,13 +53,18 @@ def is_too_wide(root: Path) -> bool:
     return root in (Path("/"), Path.home().resolve()) and not (root / ".git").exists()
 
 
+def token_file(top: Path) -> Path | None:
+    common = common_folder(top)
+    return common / _TOKEN if common else None
+
+
 def _marker(top: Path) -> Path:
     return state_home() / repository_key(top) / "own"
 
 
 def _token(top: Path) -> bytes:
-    common = common_folder(top)
-    return (common / _TOKEN).read_bytes() if common else b"%d" % top.stat().st_ino
+    token = token_file(top)
+    return token.read_bytes() if token else b"%d" % top.stat().st_ino
 
 
 def _is_listed(top: Path) -> bool:

@@ -25,9 +25,13 @@ def state_folder(root: Path) -> Path:
     return folder
 
 
+def data_home() -> Path:
+    return platformdirs.user_data_path("coherence")
+
+
 def data_folder(root: Path) -> Path:
     """Holds a repository's work that is the user's to keep or drop."""
-    folder = platformdirs.user_data_path("coherence") / repository_key(root)
+    folder = data_home() / repository_key(root)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder.resolve()
 
