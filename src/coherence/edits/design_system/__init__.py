@@ -1,0 +1,1 @@
+"""Generates component IDs and an application's design-system section. Writes nothing."""

@@ -1,0 +1,58 @@
+import { Component, Suspense, useEffect, useState } from "react";
+import type { ComponentType, ReactNode } from "react";
+import type { Part, Preview } from "./types";
+import styles from "./view.module.css";
+
+type Loaded = { Shown?: ComponentType<Record<string, unknown>>; error?: string };
+
+function Failure({ error }: { error: string }) {
+  return <p className={styles["failure"]}>This preview failed. {error}</p>;
+}
+
+class Boundary extends Component<{ children: ReactNode }, { error: string }> {
+  override state = { error: "" };
+
+  override render() {
+    return this.state.error ? <Failure error={this.state.error} /> : this.props.children;
+  }
+}
+
+// Not a member, whose keyword is also a Tailwind class.
+Object.assign(Boundary, {
+  getDerivedStateFromError: (error: unknown) => ({ error: String(error) || "Error" }),
+});
+
+// It loads in the browser only, so a preview that throws cannot fail the build.
+export function Stage({ part, preview }: { part: Part; preview: Preview }) {
+  const [{ Shown, error }, setLoaded] = useState<Loaded>({});
+  useEffect(() => {
+    preview.load().then(
+      (found) => setLoaded({ Shown: found as NonNullable<Loaded["Shown"]> }),
+      (cause: unknown) => setLoaded({ error: String(cause) || "Error" }),
+    );
+  }, [preview]);
+  return (
+    <div className={styles["stage"]} data-preview={part.name}>
+      {error && <Failure error={error} />}
+      <Boundary>
+        <Suspense>
+          {Shown && !preview.bare && <Shown />}
+          {Shown &&
+            preview.bare &&
+            part.variants.map(({ name, values }) => (
+              <div key={name} className={styles["samples"]}>
+                {values.map((value) => (
+                  <figure key={value}>
+                    <Shown {...{ [name]: value === "true" || (value !== "false" && value) }}>
+                      {value.startsWith("icon") ? "+" : part.name}
+                    </Shown>
+                    <figcaption>{`${name}=${value}`}</figcaption>
+                  </figure>
+                ))}
+              </div>
+            ))}
+        </Suspense>
+      </Boundary>
+    </div>
+  );
+}

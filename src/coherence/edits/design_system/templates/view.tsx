@@ -1,0 +1,166 @@
+import type { ReactNode } from "react";
+import { stored } from "./data";
+import { previews } from "./previews";
+import { Stage } from "./stage";
+import type { Data, Edit, Part, Token } from "./types";
+import styles from "./view.module.css";
+
+// Each word of the data starts with an underscore, so that Tailwind finds no class in it.
+const data = JSON.parse(JSON.stringify(stored), (_key, value: unknown) =>
+  typeof value === "string" ? value.replace(/_(?=[A-Za-z])/g, "") : value,
+) as Data;
+
+function Chips({ items, none }: { items: string[]; none: string }) {
+  return (
+    <span className={styles["chips"]}>
+      {items.map((item) => (
+        <code key={item}>{item}</code>
+      ))}
+      {items.length === 0 && <span className={styles["quiet"]}>{none}</span>}
+    </span>
+  );
+}
+
+function Fact({ label, children }: { label: string; children: ReactNode }) {
+  return (
+    <div className={styles["fact"]}>
+      <span className={styles["quiet"]}>{label}</span>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+function TokenCard({ token }: { token: Token }) {
+  return (
+    <article className={styles["token"]} title={token.place}>
+      {token.lightColour && (
+        <div className={styles["swatch"]}>
+          <span style={{ background: token.lightColour }} />
+          {token.darkColour && <span style={{ background: token.darkColour }} />}
+        </div>
+      )}
+      <div className={styles["body"]}>
+        <code className={styles["name"]}>{token.name}</code>
+        <code className={styles["quiet"]}>{token.light}</code>
+        {token.dark && <code className={styles["quiet"]}>{`dark: ${token.dark}`}</code>}
+        <Chips items={token.users} none="No component uses it" />
+      </div>
+    </article>
+  );
+}
+
+function PartCard({ part }: { part: Part }) {
+  const preview = previews[data.components.indexOf(part)];
+  return (
+    <article className={styles["part"]} id={part.id || undefined}>
+      <div className={styles["heading"]}>
+        <h3>{part.name}</h3>
+        <Chips items={[part.id || "no ID", part.kind]} none="" />
+        <code className={styles["quiet"]}>{part.place}</code>
+      </div>
+      {preview ? (
+        <Stage part={part} preview={preview} />
+      ) : (
+        <p className={styles["note"]}>{part.note}</p>
+      )}
+      <div className={styles["body"]}>
+        {part.parts.length > 0 && (
+          <Fact label="Parts">
+            <Chips items={part.parts} none="" />
+          </Fact>
+        )}
+        {part.variants.map(({ name, values }) => (
+          <Fact key={name} label={name}>
+            <Chips items={values} none="" />
+          </Fact>
+        ))}
+        {part.props.length > 0 && (
+          <Fact label="Props">
+            <Chips
+              items={part.props.map(
+                ({ name, type, required }) => `${name}${required ? "" : "?"}${type && `: ${type}`}`,
+              )}
+              none=""
+            />
+          </Fact>
+        )}
+        <Fact label="Routes">
+          <Chips items={part.routes} none="On no route" />
+        </Fact>
+        <Fact label="Used by">
+          <Chips items={part.files} none="No file" />
+        </Fact>
+      </div>
+    </article>
+  );
+}
+
+function EditRow({ edit }: { edit: Edit }) {
+  return (
+    <article className={styles["edit"]}>
+      <div className={styles["heading"]}>
+        <h3>{edit.request}</h3>
+        <code className={styles["quiet"]}>{`${edit.scope} · ${edit.id}`}</code>
+      </div>
+      <Chips items={edit.files} none="" />
+    </article>
+  );
+}
+
+function Topic({ title, size, children }: { title: string; size: number; children: ReactNode }) {
+  return (
+    <section className={styles["topic"]} id={title.toLowerCase()}>
+      <h2>
+        {title} <span className={styles["quiet"]}>{size}</span>
+      </h2>
+      {size > 0 ? children : <p className={styles["quiet"]}>None yet.</p>}
+    </section>
+  );
+}
+
+export default function View() {
+  return (
+    <div className={styles["root"]}>
+      <div className={styles["top"]}>
+        <h1>Design system</h1>
+        <p className={styles["quiet"]}>
+          Read from the source of this application, and kept current by every verified edit.
+        </p>
+        <div className={styles["links"]}>
+          {["Tokens", "Components", "Rules", "History"].map((title) => (
+            <a key={title} href={`#${title.toLowerCase()}`}>
+              {title}
+            </a>
+          ))}
+        </div>
+      </div>
+      <Topic title="Tokens" size={data.tokens.length}>
+        {[true, false].map((isColour) => (
+          <div key={String(isColour)} className={styles["tokens"]}>
+            {data.tokens.map(
+              (token, index) =>
+                Boolean(token.lightColour) === isColour && <TokenCard key={index} token={token} />,
+            )}
+          </div>
+        ))}
+      </Topic>
+      <Topic title="Components" size={data.components.length}>
+        {data.components.map((part, index) => (
+          <PartCard key={index} part={part} />
+        ))}
+      </Topic>
+      <Topic title="Rules" size={data.rules.length}>
+        <ol className={styles["rules"]}>
+          {data.rules.map((rule) => (
+            <li key={rule}>{rule}</li>
+          ))}
+        </ol>
+      </Topic>
+      <Topic title="History" size={data.history.length}>
+        {data.history.map((edit) => (
+          <EditRow key={edit.id} edit={edit} />
+        ))}
+      </Topic>
+    </div>
+  );
+}
