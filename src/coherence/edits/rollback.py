@@ -82,9 +82,7 @@ def _chosen(store: Store, given: str | None) -> Edit:
 
 def _is_as_before(root: Path, edit: Edit, path: str, was: Earlier) -> bool:
     file, mode = root / path, edit.modes.get(path)
-    return version_at(file) == was.version and (
-        not mode or mode_of(file) == mode
-    )
+    return version_at(file) == was.version and (not mode or mode_of(file) == mode)
 
 
 def _is_either(file: Path, after: Version, before: Version | None) -> bool:

@@ -16,7 +16,7 @@ from coherence.model.quoting import quoted
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.folders import state_folder
 from coherence.workspace.snapshots import version_of
-from coherence.workspace.state import State
+from coherence.workspace.state import State, read_state
 from coherence.workspace.stored import decoded, encoded
 
 WITH_PICTURES = 20  # Edits, the latest of each project.
@@ -91,6 +91,12 @@ class Store:
     def _run(self, query: str, *values: object) -> list[Any]:
         with self._state.transaction() as db:
             return db.execute(query, values).fetchall()
+
+
+def edit_news(root: Path) -> object:
+    """Differs from the last answer when an edit has begun, been verified or ended."""
+    query = "SELECT id, status, length(body) FROM edits WHERE root = ? ORDER BY rowid DESC LIMIT 3"
+    return read_state(root, query, str(root))
 
 
 @contextmanager

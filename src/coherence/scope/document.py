@@ -18,7 +18,7 @@ _PAGE = Path(__file__).with_name("page")
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 # With Trusted Types and no policy, the browser refuses to turn any string into markup.
 _POLICY = (
-    "default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; img-src data:; "
+    "default-src 'none'; script-src 'nonce-{0}'; style-src 'nonce-{0}'; img-src data:{1}; "
     "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
 _RELATIVE_IMPORT = re.compile(r"""(?<=from ")\.[^"]+|(?<=import\(`)\.[^`]+""")
@@ -45,7 +45,8 @@ def live_page(actions: list[str]) -> Document:
     """`actions` are those that its reader may take."""
     nonce = secrets.token_urlsafe(16)
     script = f'<script type="module" nonce="{nonce}" src="page/app.js"></script>'
-    policy = f"{_POLICY.format(nonce)}; connect-src 'self'; frame-ancestors 'none'"
+    own = " 'self'"
+    policy = f"{_POLICY.format(nonce, own)}; connect-src 'self'; frame-ancestors 'none'"
     return Document(_html(nonce, "", script, {"actions": actions}), policy)
 
 
@@ -56,7 +57,8 @@ def snapshot_page(held: Mapping[str, object]) -> str:
         for name, text in files().items()
         if name.endswith(".js")
     }
-    policy = f'<meta http-equiv="Content-Security-Policy" content="{_POLICY.format(nonce)}">'
+    rules = _POLICY.format(nonce, "")
+    policy = f'<meta http-equiv="Content-Security-Policy" content="{rules}">'
     scripts = (
         f'<script type="importmap" nonce="{nonce}">{_inert({"imports": modules})}</script>\n'
         f'<script type="module" nonce="{nonce}">import "scope/app.js";</script>'

@@ -31,7 +31,7 @@ class News(Struct, frozen=True):
 
 class Keeper:
     def __init__(self, root: Path) -> None:
-        self.news = News()
+        self.root, self.news = root, News()
         self.listeners: set[Callable[[], object]] = set()  # Called on the keeper's thread.
         self._jobs: SimpleQueue[tuple[Callable[[Sources], Any], Future[Any]]] = SimpleQueue()
         self._next_look = 0.0

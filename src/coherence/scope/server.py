@@ -16,7 +16,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from coherence.journal.writer import Writer
-from coherence.model.problems import InputError
+from coherence.model.problems import CoherenceError, InputError
 from coherence.scope import document
 from coherence.scope.access import Access, Visitor
 from coherence.scope.keeper import Keeper, explained
@@ -47,6 +47,7 @@ class Site:
                 Route("/{token}/page/{name:path}", self._file),
                 Route("/{token}/events", self._events),
                 Route("/{token}/api/{view}", self._read),
+                Route("/{token}/image/{view}", self._image),
                 Route("/{token}/api/{view}/{action}", self._act, methods=["POST"]),
             ]
         )
@@ -106,6 +107,17 @@ class Site:
         if view is None:
             return _refusal("There is no such view.", 404)
         return await self._answer(lambda sources: view.read(sources, query))
+
+    def _image(self, request: Request) -> Response:
+        """Not async, so that it runs on a thread of its own and holds up no answer."""
+        view = VIEWS.get(request.path_params["view"])
+        if not (view and view.image):
+            return _refusal("There is no such picture.", 404)
+        try:
+            png = view.image(self._keeper.root, dict(request.query_params))
+        except (CoherenceError, OSError) as error:
+            return _refusal(str(error), 404)
+        return Response(png, media_type="image/png")
 
     async def _act(self, request: Request) -> Response:
         view = VIEWS.get(request.path_params["view"])

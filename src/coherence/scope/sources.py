@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from coherence.audit.log import read_head
+from coherence.edits.store import edit_news
 from coherence.enforcement.project import Project
 from coherence.enforcement.report import Request, Result
 from coherence.journal.index import Index
@@ -44,7 +45,7 @@ class Sources:
         self._refs = Refs(root)
         self._seen: object = None
         self._log = state_home() / repository_key(root)
-        self._logged = read_head(self._log), task_news(root)
+        self._logged = read_head(self._log), task_news(root), edit_news(root)
         self._was_checked = self._is_refined = False
         self._redrawn = 0.0
 
@@ -65,7 +66,10 @@ class Sources:
             *(project.search.tree.mark, project.search.code_changes, project.specs, project.config),
             *(self.journal.version, list_shards(self.runs_folder), self._refs.state(None)),
         )
-        logged, self._logged = self._logged, (read_head(self._log), task_news(self.root))
+        logged, self._logged = (
+            self._logged,
+            (read_head(self._log), task_news(self.root), edit_news(self.root)),
+        )
         if seen == self._seen and not redrawn:  # No verdict is affected.
             return self.surveyor.collect() or self.readers.has_changed() or logged != self._logged
         self._seen, self._is_refined = seen, False

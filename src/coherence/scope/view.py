@@ -1,6 +1,7 @@
 """What a view gives the page: an answer, and what can be done there."""
 
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from coherence.journal.writer import Writer
@@ -26,6 +27,7 @@ class View(NamedTuple):
     further: Callable[[Any], Iterable[Query]] = lambda answer: ()
     actions: Mapping[str, Action] = {}
     is_held: bool = True  # False: a snapshot, which gets passed around, leaves it out.
+    image: Callable[[Path, Query], bytes] | None = None  # A PNG, given the project's root.
 
 
 def number(query: Query, name: str, default: int) -> int:

@@ -4,6 +4,7 @@ from coherence.scope.views import (
     artifacts,
     audit,
     components,
+    edits,
     invariants,
     journal,
     lexicon,
@@ -31,6 +32,7 @@ VIEWS = {
         runs.VIEW,
         journal.VIEW,
         tasks.VIEW,
+        edits.VIEW,
         audit.VIEW,
     )
 }
