@@ -82,6 +82,12 @@ def test_an_invariant_that_only_shares_a_refuted_test_is_unrefuted(app):
     assert [e["refutation"] for e in entries(app)] == ["missing"]
 
 
+def test_a_refutation_does_not_record_where_the_copy_was(app):
+    told = by_patch(app, {"app.py": "def allowed(user):\n    raise ValueError(__file__)\n"})
+
+    assert told["reason"].endswith("«ValueError: app.py»")
+
+
 def test_the_search_for_a_break_leaves_the_index_alone(app):
     app.write({f"a{number}.py": "A = 1\n" for number in range(60)}).commit()
     for path in app.root.glob("*.py"):

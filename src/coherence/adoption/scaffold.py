@@ -19,6 +19,7 @@ from coherence.spec.values import SPEC_SUFFIX, comma_list, squeezed
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.config import load_config
 from coherence.workspace.git import ignored
+from coherence.workspace.inserting import with_lines
 from coherence.workspace.listing import Exclusions, list_files
 
 ROOT_INTENT = "The rules of the whole project."
@@ -83,17 +84,12 @@ def invariant_text(specs: Specs, folder: str, draft: Draft) -> str:
 def add_to_spec(root: Path, bullet: Bullet, section: str = "invariants") -> int:
     """Adds it at the end of its section, and returns its line. Other lines keep their bytes."""
     content = (root / bullet.file).read_bytes()
-    ending = b"\r\n" if b"\r\n" in content else b"\n"
-    lines = content.splitlines(keepends=True)
-    text = b"\n".join(content.splitlines()).decode("utf-8-sig", errors="replace")
+    lines = content.splitlines()
+    text = b"\n".join(lines).decode("utf-8-sig", errors="replace")
     end = read_outline(bullet.file, text).section_ends.get(section)
-    heading = [] if end else [b"", b"## " + section.encode()]
-    before, after = lines[:end], lines[end:] if end else []
-    if before and not before[-1].endswith((b"\n", b"\r")):
-        before[-1] += ending
-    added = [line + ending for line in (*heading, *_encoded(bullet.text).splitlines())]
-    replace_file(root / bullet.file, b"".join(before + added + after))
-    return len(before) + len(heading) + 1
+    heading = "" if end else f"\n## {section}\n"
+    replace_file(root / bullet.file, with_lines(content, _encoded(heading + bullet.text), end))
+    return len(lines[:end]) + heading.count("\n") + 1
 
 
 def _encoded(text: str) -> bytes:

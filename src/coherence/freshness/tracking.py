@@ -51,9 +51,5 @@ def _write(path: Path, artifacts: Artifacts) -> None:
     document = JsonText.of_file(path)
     value = {"track": artifacts.track, "strict": artifacts.strict}
     value = {key: entries for key, entries in value.items() if entries}
-    [key] = document.spelled(("artifacts",))
-    if key in document.value():
-        document.replace((key,), value)
-    else:
-        document.append((), value, "artifacts")
+    document.put(("artifacts",), value)
     replace_file(path, document.text.encode())

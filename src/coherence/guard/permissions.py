@@ -72,13 +72,11 @@ def add(root: Path, permission: Permission) -> None:
     """It is in force once it is approved, as any weakening is."""
 
     def change(document: JsonText, guard: str, allow: str) -> None:
-        entry, settings = msgspec.to_builtins(permission), document.value()
-        if guard not in settings:
-            document.append((), {allow: [entry]}, guard)
-        elif allow not in settings[guard]:
-            document.append((guard,), [entry], allow)
-        else:
+        entry = msgspec.to_builtins(permission)
+        if document.has((guard, allow)):
             document.append((guard, allow), entry)
+        else:
+            document.put((guard, allow), [entry])
 
     if id_of(permission) not in map(id_of, load_config(root)[0].guard.allow):
         _edit_config(root, change)

@@ -1,6 +1,6 @@
 """Claude Code."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ from msgspec import Struct, convert
 
 from coherence.hosts.host import Host
 from coherence.hosts.instructions import among, files_of_claude
-from coherence.hosts.replacing import keeping_line_endings, whole_file
+from coherence.hosts.replacing import changed_file, whole_file
 from coherence.hosts.wire import EVENTS, absolute, read_lines, read_shell
 from coherence.model.events import Action, FileEdit, Moment, Write
 
@@ -42,10 +42,6 @@ def _path(tool_input: Any, cwd: str) -> str:
     return absolute(convert(tool_input, _File).file_path, cwd)
 
 
-def _one_file(tool_input: Any, cwd: str, propose: Callable[[str], str | None]) -> Write:
-    return Write((FileEdit(_path(tool_input, cwd), partial(keeping_line_endings, propose)),))
-
-
 def _read(tool_input: Any, cwd: str) -> Action:
     return read_lines(_path(tool_input, cwd), tool_input)
 
@@ -56,12 +52,12 @@ def _write(tool_input: Any, cwd: str) -> Action:
 
 def _edit(tool_input: Any, cwd: str) -> Action:
     replacement = convert(tool_input, _Replacement, strict=False)
-    return _one_file(tool_input, cwd, partial(_replace_each, [replacement]))
+    return changed_file(_path(tool_input, cwd), partial(_replace_each, [replacement]))
 
 
 def _multi_edit(tool_input: Any, cwd: str) -> Action:
     replacements = convert(tool_input, _Replacements, strict=False).edits
-    return _one_file(tool_input, cwd, partial(_replace_each, replacements))
+    return changed_file(_path(tool_input, cwd), partial(_replace_each, replacements))
 
 
 def _notebook_edit(tool_input: Any, cwd: str) -> Action:

@@ -13,8 +13,8 @@ from coherence.hosts import wire
 from coherence.hosts.gemini_settings import GeminiSettings, files_of_gemini
 from coherence.hosts.host import Host
 from coherence.hosts.instructions import among
-from coherence.hosts.replacing import keeping_line_endings, loose_lines, whole_file
-from coherence.model.events import Action, Event, FileEdit, Moment, Read, Shell, Write
+from coherence.hosts.replacing import changed_file, loose_lines, whole_file
+from coherence.model.events import Action, Event, Moment, Read, Shell, Write
 from coherence.model.findings import Reply
 
 _SHELL_HEADING = re.compile(r"\A(?:<untrusted_context>\n)?Output: ")
@@ -54,8 +54,7 @@ def _write(tool_input: Any, cwd: str) -> Action:
 
 def _edit(tool_input: Any, cwd: str) -> Action:
     asked = convert(tool_input, _Replacement, strict=False)
-    propose = partial(keeping_line_endings, partial(_replace, asked))
-    return Write((FileEdit(wire.absolute(asked.file_path, cwd), propose),))
+    return changed_file(wire.absolute(asked.file_path, cwd), partial(_replace, asked))
 
 
 def _replace(asked: _Replacement, text: str) -> str | None:

@@ -11,8 +11,8 @@ from coherence.hosts.host import Host
 from coherence.hosts.instructions import among, files_of_opencode
 from coherence.hosts.opencode_bridge import Bridge
 from coherence.hosts.patch import read_patch
-from coherence.hosts.replacing import keeping_line_endings, loose_lines, whole_file
-from coherence.model.events import Action, Event, FileEdit, OtherTool, Write
+from coherence.hosts.replacing import changed_file, loose_lines, whole_file
+from coherence.model.events import Action, Event, OtherTool, Write
 
 
 class _File(Struct, rename="camel"):
@@ -44,8 +44,7 @@ def _write(tool_input: Any, cwd: str) -> Action:
 
 def _edit(tool_input: Any, cwd: str) -> Action:
     asked = convert(tool_input, _Replacement, strict=False)
-    propose = partial(keeping_line_endings, partial(_replace, asked))
-    return Write((FileEdit(wire.absolute(asked.file_path, cwd), propose),))
+    return changed_file(wire.absolute(asked.file_path, cwd), partial(_replace, asked))
 
 
 def _apply_patch(tool_input: Any, cwd: str) -> Action:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from coherence.model.events import FileEdit, Write
 
@@ -12,7 +13,11 @@ def whole_file(path: str, content: str) -> Write:
     return Write((FileEdit(path, lambda _: content, replaces=True),))
 
 
-def keeping_line_endings(change: Change, present: str) -> str | None:
+def changed_file(path: str, change: Change) -> Write:
+    return Write((FileEdit(path, partial(_keeping_line_endings, change)),))
+
+
+def _keeping_line_endings(change: Change, present: str) -> str | None:
     """Hosts match with line endings set aside, then restore the file's usual one."""
     text = change(present.replace("\r\n", "\n"))
     mostly_crlf = 2 * present.count("\r\n") > present.count("\n")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -92,6 +93,21 @@ class JsonText:
             inner = outer and outer + self._unit
             content = f"{inner}{label}{self._render(value, inner)}{outer}"
             self._cut(container.value_start + 1, container.end - 1, content)
+
+    def put(self, address: tuple[str, ...], value: object) -> None:
+        """Sets a key of the config, in whatever case it has there. Missing objects are made."""
+        *holder, last = spelled = self.spelled(address)
+        if self.has(spelled):
+            self.replace(spelled, value)
+        elif self.has(tuple(holder)):
+            self.append(tuple(holder), value, str(last))
+        else:
+            self.put(address[:-1], {last: value})
+
+    def has(self, address: Address) -> bool:
+        with suppress(KeyError):
+            return bool(self._find(address))
+        return False
 
     def remove(self, address: Address) -> None:
         container = self._find(address[:-1])

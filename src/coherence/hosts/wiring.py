@@ -14,7 +14,7 @@ from coherence.hosts.settings import SettingsFile
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line
 from coherence.workspace.git import in_main_checkout
-from coherence.workspace.root import worktree_top
+from coherence.workspace.registry import top_of
 
 
 class Wiring(Struct, frozen=True):
@@ -28,7 +28,7 @@ class Wiring(Struct, frozen=True):
 
 def host_folder(root: Path) -> Path:
     """Hosts look for settings at the top of the worktree, even for a project nested in it."""
-    return Path(worktree_top(str(root)) or root)
+    return top_of(root)
 
 
 def hook_file(host: Host, folder: Path, name: str) -> HookFile:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from coherence.memory.files import read_text
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.config import load_config
+from coherence.workspace.registry import top_of
 from coherence.workspace.root import ancestors, worktree_top
 
 NAME = "AGENTS.md"
@@ -24,7 +25,7 @@ def briefing_file(root: Path) -> Path | None:
 
 def read_briefing(root: Path) -> Briefing | None:
     file = briefing_file(root)
-    text = file and read_text(file, Path(worktree_top(str(root)) or root))
+    text = file and read_text(file, top_of(root))
     return Briefing(file, text) if file and text else None
 
 

@@ -11,7 +11,7 @@ from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
 from coherence.workspace.folders import config_folder
-from coherence.workspace.root import worktree_top
+from coherence.workspace.registry import top_of
 
 FOLDER, FILE = ".agents/skills", "SKILL.md"
 _PROMPT = "$ARGUMENTS"
@@ -62,7 +62,7 @@ def read_skill(file: Path, within: Path | None) -> Skill:
 
 def _files(root: Path) -> dict[str, tuple[Path, Path | None]]:
     """By name: the file, and the folder that it may not leave. The project's hide the person's."""
-    top = Path(worktree_top(str(root)) or root)
+    top = top_of(root)
     shared = [(base / each, top) for base in (root, top) for each in (FOLDER, ".claude/skills")]
     found: dict[str, tuple[Path, Path | None]] = {}
     for folder, within in (*shared, (config_folder() / "skills", None)):

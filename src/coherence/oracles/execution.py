@@ -124,6 +124,8 @@ class Tests:
     def _placed(self, case: Case, setup: Setup) -> Case:
         """With its file from the root. pytest counts from its own root, which may be any above."""
         cwd = self._root / setup.cwd
+        # The message is recorded and committed, so it must not say where this checkout or copy is.
+        case = case._replace(message=case.message.replace(f"{self._root}/", ""))
         paths = (base / case.file for base in (cwd, *cwd.parents))
         path = next((path for path in paths if os.path.isfile(path)), None)
         return case._replace(file=os.path.relpath(path, self._root)) if path else case

@@ -9,7 +9,7 @@ from coherence.model.problems import UnavailableError
 from coherence.model.secrets import find_secrets
 from coherence.workspace.copies import Copy
 from coherence.workspace.git import GitError, git, head, split_paths
-from coherence.workspace.root import worktree_top
+from coherence.workspace.registry import top_of
 
 _LARGEST = 100_000  # Bytes of a patch that is kept.
 _HEADER = re.compile(rb"^(?:diff --git|index|--- a/|\+\+\+ b/).*", re.MULTILINE)
@@ -45,7 +45,7 @@ def why_not_kept(patch: bytes) -> str:
 
 def apply(root: Path, copy: Copy, patch: bytes, reverse: bool = False) -> str:
     """Returns git's objection, if any. Paths start at the root or at the repository's top."""
-    depth = len(root.relative_to(worktree_top(str(root)) or root).parts)
+    depth = len(root.relative_to(top_of(root)).parts)
     top = copy.root.parents[depth - 1] if depth else copy.root
     # git itself refuses a path that leaves the folder or passes through a link.
     command = ["apply", "--ignore-whitespace", "--whitespace=nowarn", "-C1"]
@@ -66,7 +66,7 @@ def staged_breaks(root: Path, may_be_broken: Callable[[str], bool]) -> Iterator[
     """Guesses at which uncommitted changes are the break, smallest first."""
     if head(root) is None:
         return
-    top, seen = Path(worktree_top(str(root)) or root), set()
+    top, seen = top_of(root), set()
 
     listed = split_paths(git(top, "status", "--porcelain", "-z", "--no-renames", "-uall"))
     states = {

@@ -11,6 +11,7 @@ from coherence.practices.load import file_beside, load_practices, read_project
 from coherence.practices.when import read_triggers
 from coherence.spec.values import squeezed
 from coherence.workspace.atomic import replace_file
+from coherence.workspace.inserting import with_lines
 
 _TO_FILL = """\
   step: <the first thing to do>
@@ -54,10 +55,7 @@ def add_to_file(root: Path, draft: Draft) -> int:
     content = path.read_bytes() if path.exists() else b""
     if b"\0" in content:
         raise InputError(f"Nothing was written: {draft.file} is not UTF-8. Save it as UTF-8.")
-    ending = b"\r\n" if b"\r\n" in content else b"\n"
-    if content and not content.endswith((b"\n", b"\r")):
-        content += ending
-    replace_file(path, content + draft.text.encode().replace(b"\n", ending))
+    replace_file(path, with_lines(content, draft.text.encode()))
     return len(content.splitlines()) + 1
 
 

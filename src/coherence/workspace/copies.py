@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from coherence.workspace.git import HOOK_VARIABLES, git, is_repository, split_paths
 from coherence.workspace.processes import unwinding_on_signals
-from coherence.workspace.root import RECORDS_FOLDER, worktree_top
+from coherence.workspace.registry import top_of
+from coherence.workspace.root import RECORDS_FOLDER
 
 LEFT_OUT = frozenset(
     {".git", RECORDS_FOLDER, "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
@@ -42,7 +43,7 @@ def throwaway_copy(root: Path, wanted: Callable[[str], bool] = bool) -> Iterator
     originals. `wanted` picks files by their name.
     """
     root = root.resolve()
-    top = Path(worktree_top(str(root)) or root)
+    top = top_of(root)
     with unwinding_on_signals(), tempfile.TemporaryDirectory(prefix="coherence-copy-") as folder:
         scratch = Path(folder).resolve()
         copier = _Copier(top, scratch / "tree" / top.name, scratch, wanted)

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from coherence.workspace.git import in_main_checkout
-from coherence.workspace.root import worktree_top
+from coherence.workspace.registry import top_of
 
 _USUAL = (".venv", "venv", "env")
 
@@ -23,7 +23,7 @@ def find_environment(
 def _candidates(
     root: Path, named: str | None, scope: str, homes: tuple[str, ...], active: tuple[str, ...]
 ) -> list[Path]:
-    checkouts = (root, Path(worktree_top(str(root)) or root), in_main_checkout(root))
+    checkouts = (root, top_of(root), in_main_checkout(root))
     names = [f"{scope or '.'}/.venv", *_USUAL, *(f"{folder}/.venv" for folder in homes)]
     return _environments(dict.fromkeys(checkouts), named, names, active)
 

@@ -18,7 +18,7 @@ from coherence.code.python.plain import plain
 from coherence.code.python.roots import MANIFESTS, SourceRoots, folders_above
 from coherence.code.rewrite import Rewrite
 from coherence.model.problems import UnavailableError
-from coherence.workspace.root import worktree_top
+from coherence.workspace.registry import top_of
 
 # `find_ty_bin` reads these. Python 3.11 fills them on first use, and shows a second thread half.
 sysconfig.get_config_vars()
@@ -42,7 +42,7 @@ class PythonLayout:
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
         self._roots = SourceRoots(setting.files, setting.homes)
-        self._top = Path(worktree_top(str(setting.root)) or setting.root)
+        self._top = top_of(setting.root)
         self._keys: dict[str, frozenset[str]] = {}
 
     def scope(self, path: str) -> str:

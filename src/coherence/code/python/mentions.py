@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 from tree_sitter import Node
 
 from coherence.code.document import Document, Lineage, is_field, parts
+from coherence.code.mentioning import Mentioning
 from coherence.code.model import WILDCARD, Binding, Kind, Mention
 from coherence.code.python import dynamic
 from coherence.code.python.declarations import FUNCTIONS, enclosing
@@ -23,6 +23,8 @@ _NAMING = (
 )
 _NEVER_REFERS = ("parameters", "lambda_parameters", "typed_parameter", "aliased_import")
 _IMPORTS = ("import_statement", "import_from_statement")
+_mentioning = Mentioning(FUNCTIONS, enclosing)
+_mention, _scope = _mentioning.mention, _mentioning.scope
 
 
 def mentions(document: Document, word: str) -> list[Mention]:
@@ -39,22 +41,6 @@ def mentions(document: Document, word: str) -> list[Mention]:
         elif document.root.has_error:
             found.append(_mention(document, word, Kind.MEMBER, lineage, offset))
     return [*found, *_by_key(document, word), *_by_load(document, word), *_mangled(document, word)]
-
-
-def _mention(
-    document: Document, word: str, kind: Kind, lineage: Lineage, offset: int, **details: Any
-) -> Mention:
-    owner, symbol = enclosing(document, lineage)
-    return Mention(
-        word=word,
-        kind=kind,
-        offset=offset,
-        line=document.line_of(offset),
-        owner=owner,
-        symbol=symbol,
-        top_level=_scope(lineage) is None,
-        **details,
-    )
 
 
 def _identifier(document: Document, word: str, lineage: Lineage) -> Iterator[Mention]:
@@ -199,10 +185,6 @@ def _binding(document: Document, name: Node, lineage: Lineage) -> Binding:
     scope = _scope(lineage)
     span = (scope.start_byte, scope.end_byte) if scope else None
     return Binding(document.source(name), name.start_byte, span, exported=scope is None)
-
-
-def _scope(lineage: Lineage) -> Node | None:
-    return next((node for node in lineage if node.type in FUNCTIONS), None)
 
 
 def _chain(expression: Lineage) -> tuple[int, ...]:

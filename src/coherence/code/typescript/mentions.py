@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from tree_sitter import Node
 
 from coherence.code.document import Document, Lineage, is_field, parts
+from coherence.code.mentioning import Mentioning
 from coherence.code.model import ANY_MODULE, DEFAULT, WILDCARD, Binding, Kind, Mention
 from coherence.code.typescript import dynamic
 from coherence.code.typescript.declarations import (
@@ -29,6 +30,8 @@ _LABELLED = ("required_parameter", "optional_parameter", "index_signature")  # `
 _REFERRING = ("identifier", "type_identifier", "shorthand_property_identifier")
 
 _LONGEST_KEY = 1000  # Bytes. A bundle kept in a string would be read once per word in it.
+_mentioning = Mentioning(FUNCTIONS, enclosing)
+_mention, _scope = _mentioning.mention, _mentioning.scope
 
 
 def mentions(document: Document, word: str) -> list[Mention]:
@@ -46,22 +49,6 @@ def mentions(document: Document, word: str) -> list[Mention]:
         elif "identifier" in node.type and document.source(node) == word:
             found += _identifier(document, word, lineage)
     return found
-
-
-def _mention(
-    document: Document, word: str, kind: Kind, lineage: Lineage, offset: int, **details: Any
-) -> Mention:
-    owner, symbol = enclosing(document, lineage)
-    return Mention(
-        word=word,
-        kind=kind,
-        offset=offset,
-        line=document.line_of(offset),
-        owner=owner,
-        symbol=symbol,
-        top_level=_scope(lineage) is None,
-        **details,
-    )
 
 
 def _identifier(document: Document, word: str, lineage: Lineage) -> Iterator[Mention]:
@@ -262,10 +249,6 @@ def _binding(document: Document, name: Node, lineage: Lineage) -> Binding:
     span = (scope.start_byte, scope.end_byte) if scope else None
     exported = scope is None and any(node.type == "export_statement" for node in lineage)
     return Binding(document.source(name), name.start_byte, span, exported)
-
-
-def _scope(lineage: Lineage) -> Node | None:
-    return next((node for node in lineage if node.type in FUNCTIONS), None)
 
 
 def _last_name(document: Document, node: Node | None) -> str:

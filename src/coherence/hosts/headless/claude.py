@@ -7,28 +7,25 @@ from typing import Any
 
 from coherence.hosts.headless.run import (
     EDIT,
-    READ,
-    RUN,
     Fault,
     Launch,
     Run,
     Step,
+    Tools,
     Usage,
     fault_of,
-    tool_step,
 )
 from coherence.workspace.processes import run_tree
 
-_TOOLS = {
-    "Read": (READ, "file_path"),
-    "Edit": (EDIT, "file_path"),
-    "Write": (EDIT, "file_path"),
-    "NotebookEdit": (EDIT, "notebook_path"),
-    "Bash": (RUN, "command"),
-    "Grep": ("Search", "pattern"),
-    "Glob": ("Search", "pattern"),
-    "Agent": ("Delegate", "description"),
-}
+_TOOLS = Tools(
+    "file_path",
+    read="Read",
+    edit="Edit Write",
+    run="Bash",
+    search="Grep Glob",
+    NotebookEdit=(EDIT, "notebook_path"),
+    Agent=("Delegate", "description"),
+)
 
 
 class ClaudeRun(Run):
@@ -77,7 +74,7 @@ class ClaudeRun(Run):
         self._recovered()
         for block in message["content"]:
             if block["type"] == "tool_use":
-                step = tool_step(_TOOLS, block["name"], block["input"])
+                step = _TOOLS.step(block["name"], block["input"])
                 if step.verb == EDIT:
                     self._edits[block["id"]] = step.subject
                 yield step
@@ -101,9 +98,7 @@ class ClaudeRun(Run):
                 fault_of(words, event.get("api_error_status")) if event["is_error"] else None
             )
         for call in event.get("permission_denials", ()):
-            self.refused[call["tool_use_id"]] = tool_step(
-                _TOOLS, call["tool_name"], call["tool_input"]
-            )
+            self.refused[call["tool_use_id"]] = _TOOLS.step(call["tool_name"], call["tool_input"])
         # Unlike `usage`, these two include subagents.
         usage = Usage(cost=float(event["total_cost_usd"]) or None)
         for used in event["modelUsage"].values():

@@ -9,26 +9,23 @@ from typing import Any
 from coherence.hosts.gemini_settings import gemini_folder
 from coherence.hosts.headless.run import (
     EDIT,
-    READ,
-    RUN,
     Fault,
     Launch,
     Run,
     Step,
+    Tools,
     Usage,
     fault_of,
-    tool_step,
 )
 
-_TOOLS = {
-    "read_file": (READ, "file_path"),
-    "replace": (EDIT, "file_path"),
-    "write_file": (EDIT, "file_path"),
-    "run_shell_command": (RUN, "command"),
-    "grep_search": ("Search", "pattern"),
-    "glob": ("Search", "pattern"),
-    "invoke_agent": ("Delegate", "prompt"),
-}
+_TOOLS = Tools(
+    "file_path",
+    read="read_file",
+    edit="replace write_file",
+    run="run_shell_command",
+    search="grep_search glob",
+    invoke_agent=("Delegate", "prompt"),
+)
 _CREDENTIALS = (
     "GEMINI_API_KEY",
     "GOOGLE_GENAI_USE_VERTEXAI",
@@ -102,7 +99,7 @@ class GeminiRun(Run):
                 self.model = str(event["model"])
             case "tool_use":
                 self._recovered()
-                step = tool_step(_TOOLS, event["tool_name"], event["parameters"])
+                step = _TOOLS.step(event["tool_name"], event["parameters"])
                 self._calls[event["tool_id"]] = step
                 yield step
             case "tool_result" if event["status"] == "success":

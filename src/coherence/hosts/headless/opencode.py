@@ -4,27 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from coherence.hosts.headless.run import (
-    EDIT,
-    READ,
-    RUN,
-    Fault,
-    Run,
-    Step,
-    Usage,
-    fault_of,
-    tool_step,
-)
+from coherence.hosts.headless.run import EDIT, Fault, Run, Step, Tools, Usage, fault_of
 
-_TOOLS = {
-    "read": (READ, "filePath"),
-    "edit": (EDIT, "filePath"),
-    "write": (EDIT, "filePath"),
-    "bash": (RUN, "command"),
-    "grep": ("Search", "pattern"),
-    "glob": ("Search", "pattern"),
-    "task": ("Delegate", "description"),
-}
+_TOOLS = Tools(
+    "filePath",
+    read="read",
+    edit="edit write",
+    run="bash",
+    search="grep glob",
+    task=("Delegate", "description"),
+)
 # The small model writes titles, and may fail without harm.
 _FAILED_REQUEST = re.compile(r'message="stream error".* small=false .*?error\S*="?([^"]*)')
 _REJECTED = "rejected permission"
@@ -54,7 +43,7 @@ class OpenCodeRun(Run):
         match event["type"]:
             case "tool_use":
                 part, state = event["part"], event["part"]["state"]
-                step = tool_step(_TOOLS, part["tool"], state["input"])
+                step = _TOOLS.step(part["tool"], state["input"])
                 if step.verb == EDIT and state["status"] == "completed":
                     self.wrote.add(step.subject)
                 if _REJECTED in state.get("error", ""):

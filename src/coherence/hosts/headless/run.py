@@ -143,7 +143,17 @@ class Run:
         return [f"--model={self.model}"] if self.model else []
 
 
-def tool_step(tools: dict[str, tuple[str, str]], name: str, arguments: Any) -> Step:
-    """`tools` gives a tool's verb, and the argument that is its subject."""
-    verb, key = tools.get(name, (USE, ""))
-    return Step(verb, str(arguments.get(key) or name))
+class Tools:
+    """A host's names for the usual tools. `path` is what it calls the argument that is a file."""
+
+    def __init__(
+        self, path: str, read: str, edit: str, run: str, search: str, **others: tuple[str, str]
+    ) -> None:
+        """Several names have spaces between. `others` gives a verb, and its subject's argument."""
+        usual = {read: (READ, path), edit: (EDIT, path), run: (RUN, "command")}
+        usual[search] = "Search", "pattern"
+        self._uses = {name: use for names, use in usual.items() for name in names.split()} | others
+
+    def step(self, name: str, arguments: Any) -> Step:
+        verb, key = self._uses.get(name, (USE, ""))
+        return Step(verb, str(arguments.get(key) or name))

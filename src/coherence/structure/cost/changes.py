@@ -6,7 +6,7 @@ from coherence.model.problems import InputError
 from coherence.model.quoting import quoted
 from coherence.workspace.base import commit_of, resolve_base
 from coherence.workspace.git import git, is_repository, split_paths
-from coherence.workspace.root import worktree_top
+from coherence.workspace.registry import top_of
 
 
 def changed_paths(root: Path, since: str | None = None) -> set[str]:
@@ -17,7 +17,7 @@ def changed_paths(root: Path, since: str | None = None) -> set[str]:
         raise InputError(f"{quoted(since)} names no commit here. Check its spelling, or fetch it.")
     # `git diff` against the working tree would refresh the user's index.
     options = "--porcelain", "--untracked-files=all", "--no-renames", "-z", "--", "."
-    top = Path(worktree_top(str(root)) or root)
+    top = top_of(root)
     changed = (top / line[3:] for line in split_paths(git(root, "status", *options)))
     paths = {path.relative_to(root).as_posix() for path in changed}
     if since is not None:

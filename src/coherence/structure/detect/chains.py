@@ -7,7 +7,7 @@ from coherence.structure.detect import outline as o
 from coherence.structure.detect.entries import route
 from coherence.structure.detect.model import Detected
 from coherence.structure.detect.program import HOLE
-from coherence.structure.detect.routers import Layer, Mount, Place, Router, Routers, placements
+from coherence.structure.detect.routers import Layer, Make, Mount, Place, Routers, placements
 from coherence.structure.detect.survey import Survey
 from coherence.structure.detect.symbols import before, handled_by
 from coherence.structure.detect.urls import METHODS, as_pattern, from_colons, join, method_of
@@ -26,7 +26,7 @@ class Chains:
         self,
         framework: str,
         survey: Survey,
-        make: Callable[[Routers, o.Expression], Router | None],
+        make: Make,
         covered: Callable[[str], re.Pattern[str]],
     ) -> None:
         """`covered` gives the paths that middleware serves, from the pattern of its own."""

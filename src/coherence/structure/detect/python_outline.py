@@ -9,6 +9,7 @@ from coherence.code.document import Document, parts
 from coherence.code.import_model import Written
 from coherence.code.python.statements import statements
 from coherence.structure.detect import outline as o
+from coherence.structure.detect.reader import Reader
 
 _BRANCHES = ("if_statement", "try_statement", "for_statement", "while_statement", "match_statement")
 _HOLDERS = ("block", "with_statement", "ERROR", "expression_statement")
@@ -20,13 +21,12 @@ def outline_python(document: Document) -> o.Module:
     return _Reader(document).module
 
 
-class _Reader:
+class _Reader(Reader):
     def __init__(self, document: Document) -> None:
-        self._document = document
+        super().__init__(document)
         self._imports: dict[int, list[Written]] = defaultdict(list)
         for written in statements(document.text):
             self._imports[written.offset].append(written)
-        self.module = o.Module(document.path, end_line=document.line_of(len(document.text) - 1))
         self._block(document.root, self.module, False)
 
     def _block(self, node: Node | None, scope: o.Scope, is_conditional: bool) -> None:
@@ -188,12 +188,6 @@ class _Reader:
     def _field(self, node: Node, field: str, scope: o.Scope) -> o.Expression:
         child = node.child_by_field_name(field)
         return self._read(child, scope) if child else o.UNKNOWN
-
-    def _spelled(self, node: Node, field: str) -> str:
-        return self._document.source(node.child_by_field_name(field))
-
-    def _lines(self, node: Node) -> tuple[int, int]:
-        return self._document.line_of(node.start_byte), self._document.line_of(node.end_byte - 1)
 
 
 def _is_decorator(node: Node) -> bool:

@@ -50,9 +50,6 @@ class Router:
         return self.template.made if self.template else self.origin
 
 
-_ROUTER_NAME = re.compile("app|api|rout|bp|blueprint|server|cli|group", re.IGNORECASE)
-
-
 class Placement(NamedTuple):
     url: str
     before: list[Before]
@@ -60,7 +57,7 @@ class Placement(NamedTuple):
 
 
 class Routers:
-    def __init__(self, survey: Survey, make: "Callable[[Routers, o.Expression], Router | None]"):
+    def __init__(self, survey: Survey, make: "Make"):
         """`make` gives the router that a call, a function or a parameter's type stands for."""
         self.program, self._make = survey.program, make
         self._known: dict[o.Expression, Router | None] = {}
@@ -117,6 +114,25 @@ class Routers:
                 taking = [p for p in function.parameters if p.name not in ("self", "cls")]
                 for parameter in taking[position : position + 1]:
                     self._handed.setdefault(parameter, (router, self._place(argument, call)))
+
+
+Make = Callable[[Routers, o.Expression], Router | None]
+FromCall = Callable[[Routers, o.Call], Router | None]
+
+
+def or_typed_as(libraries: tuple[str, ...], types: tuple[str, ...]) -> Callable[[FromCall], Make]:
+    """For a function that reads calls: a parameter of one of these types is a router too."""
+
+    def widened(from_call: FromCall) -> Make:
+        def make(routers: Routers, value: o.Expression) -> Router | None:
+            if isinstance(value, o.Parameter):
+                is_router = routers.program.library_name(value.annotation, libraries) in types
+                return Router(None) if is_router else None
+            return from_call(routers, value) if isinstance(value, o.Call) else None
+
+        return make
+
+    return widened
 
 
 def placements(

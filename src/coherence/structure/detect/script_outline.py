@@ -7,6 +7,7 @@ from coherence.code.import_model import Written
 from coherence.code.model import DEFAULT
 from coherence.code.typescript.dynamic import CASTS, TRANSPARENT, operand
 from coherence.structure.detect import outline as o
+from coherence.structure.detect.reader import Reader
 
 _DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration")
 _FUNCTIONS = (*_DECLARED_FUNCTIONS, "arrow_function", "function_expression", "method_definition")
@@ -20,11 +21,10 @@ def outline_script(document: Document) -> o.Module:
     return _Reader(document).module
 
 
-class _Reader:
+class _Reader(Reader):
     def __init__(self, document: Document) -> None:
-        self._document = document
+        super().__init__(document)
         self._links: dict[int, o.Expression] = {}
-        self.module = o.Module(document.path, end_line=document.line_of(len(document.text) - 1))
         self._body(document.root, self.module)
 
     def _body(self, node: Node, scope: o.Scope) -> None:
@@ -241,14 +241,8 @@ class _Reader:
         child = node.child_by_field_name(field)
         return self._read(child, scope, name) if child else o.UNKNOWN
 
-    def _spelled(self, node: Node, field: str) -> str:
-        return self._document.source(node.child_by_field_name(field))
-
     def _first(self, node: Node) -> str:
         return self._document.source((parts(node) or [node])[0])
-
-    def _lines(self, node: Node) -> tuple[int, int]:
-        return self._document.line_of(node.start_byte), self._document.line_of(node.end_byte - 1)
 
 
 def _is_directive(statement: Node) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from coherence.structure.detect import outline as o
 from coherence.structure.detect.chains import MARKS, VERBS, Chains
 from coherence.structure.detect.model import Detected
-from coherence.structure.detect.routers import Mount, Router, Routers
+from coherence.structure.detect.routers import Mount, Router, Routers, or_typed_as
 from coherence.structure.detect.survey import Framework, Survey
 
 _LIBRARIES = ("express", "express-promise-router")
@@ -21,13 +21,9 @@ def detect(survey: Survey) -> Iterator[Detected]:
         yield from chains.routes(call, [call.verb], call.arguments)
 
 
-def _router(routers: Routers, value: o.Expression) -> Router | None:
+@or_typed_as(_LIBRARIES, _MAKERS)
+def _router(routers: Routers, value: o.Call) -> Router | None:
     program = routers.program
-    if isinstance(value, o.Parameter):
-        is_router = program.library_name(value.annotation, _LIBRARIES) in _MAKERS
-        return Router(None) if is_router else None
-    if not isinstance(value, o.Call):
-        return None
     if program.library_name(value.callee, _LIBRARIES) in _MAKERS:
         return Router(value)
     if value.verb == "route" and (parent := routers.of(value.receiver)):

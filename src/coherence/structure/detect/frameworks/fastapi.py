@@ -6,7 +6,14 @@ from coherence.structure.detect import outline as o
 from coherence.structure.detect.entries import route
 from coherence.structure.detect.model import Before, Detected
 from coherence.structure.detect.program import Program
-from coherence.structure.detect.routers import Layer, Mount, Router, Routers, placements
+from coherence.structure.detect.routers import (
+    Layer,
+    Mount,
+    Router,
+    Routers,
+    or_typed_as,
+    placements,
+)
 from coherence.structure.detect.survey import Framework, Survey
 from coherence.structure.detect.symbols import before, decorators_under, symbol_of
 from coherence.structure.detect.urls import METHODS, from_braces, method_of
@@ -30,15 +37,10 @@ def detect(survey: Survey) -> Iterator[Detected]:
             yield from _routes(program, router, call, call.argument(1, "endpoint"), [])
 
 
-def _router(routers: Routers, value: o.Expression) -> Router | None:
+@or_typed_as(_LIBRARIES, _ROUTERS)
+def _router(routers: Routers, value: o.Call) -> Router | None:
     program = routers.program
-    if isinstance(value, o.Parameter):
-        is_router = program.library_name(value.annotation, _LIBRARIES) in _ROUTERS
-        return Router(None) if is_router else None
-    if (
-        not isinstance(value, o.Call)
-        or program.library_name(value.callee, _LIBRARIES) not in _ROUTERS
-    ):
+    if program.library_name(value.callee, _LIBRARIES) not in _ROUTERS:
         return None
     keywords = value.keywords | _fixed_keywords(program, value)
     listed = (program.value(each) for each in program.items(keywords.get("middleware", o.UNKNOWN)))

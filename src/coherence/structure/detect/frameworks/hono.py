@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from coherence.structure.detect import outline as o
 from coherence.structure.detect.chains import MARKS, VERBS, Chains
 from coherence.structure.detect.model import Detected
-from coherence.structure.detect.routers import Mount, Router, Routers
+from coherence.structure.detect.routers import Mount, Router, Routers, or_typed_as
 from coherence.structure.detect.survey import Framework, Survey
 
 _LIBRARIES = ("hono", "@hono")
@@ -45,13 +45,9 @@ def _with_path(chains: Chains, call: o.Call) -> list[o.Expression]:
     return call.arguments
 
 
-def _router(routers: Routers, value: o.Expression) -> Router | None:
+@or_typed_as(_LIBRARIES, _MAKERS)
+def _router(routers: Routers, value: o.Call) -> Router | None:
     program = routers.program
-    if isinstance(value, o.Parameter):
-        is_router = program.library_name(value.annotation, _LIBRARIES) in _MAKERS
-        return Router(None) if is_router else None
-    if not isinstance(value, o.Call):
-        return None
     if program.library_name(value.callee, _LIBRARIES) in _MAKERS:
         return Router(value)
     if value.verb == "createApp" and isinstance(factory := program.result(value.receiver), o.Call):
