@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -36,6 +36,19 @@ def leaked(root: Path, changed: Changed) -> list[Problem]:
 
 def in_text(root: Path, text: str) -> Counter[str]:
     return Counter(mark.kind for mark in _marks(root) for _ in mark.pattern.finditer(text))
+
+
+def remover(root: Path) -> Callable[[str], str]:
+    """For text that Coherence itself puts on a page. It also drops the project's own place."""
+    marks = _marks(root)
+
+    def without(text: str) -> str:
+        text = re.sub(rf"(?<![\w./-]){re.escape(str(root))}/", "", text)
+        for mark in marks:
+            text = mark.pattern.sub("…", text)
+        return text
+
+    return without
 
 
 def _find(marks: list[_Mark], path: str, text: str) -> Iterator[Spot]:
