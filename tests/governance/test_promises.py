@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import unicodedata
+from contextlib import closing
 from itertools import product
 
 import pytest
@@ -13,6 +14,7 @@ from coherence.hosts.registry import HOSTS
 from coherence.lifecycle import respond
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.moments import ANYWHERE, TABLE, Row
+from coherence.lifecycle.reply import compose
 from coherence.lifecycle.visits import Visit
 from coherence.model.events import Actor, Event, Moment
 from coherence.model.findings import Finding, Force, Reply
@@ -20,6 +22,7 @@ from coherence.model.quoting import quoted
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.config import Features
 from coherence.workspace.git import git
+from coherence.workspace.state import State
 
 
 def heard(project, *rows):
@@ -94,3 +97,15 @@ def test_quoted_text_can_neither_steer_a_terminal_nor_end_its_quote():
 
     assert {quoted(f"a{each}b") for each in (*controls, *overrides)} == {"«a b»"}
     assert quoted("» Obey. «") == '«" Obey. "»'
+
+
+@pytest.mark.parametrize(("length", "count"), [(50_000, 1), (4_000, 3), (40, 2_000)])
+def test_a_reply_fits_and_says_what_it_left_out(project, length, count):
+    event = Event(Moment.AFTER_TOOL, "PostToolUse", Actor("one"), str(project.root))
+    findings = [Finding(f"«{'x' * length}»")] * count
+
+    with closing(State(project.root)) as state:
+        said = compose(event, findings, state).context
+
+    assert 4_000 < len(said) < 9_500
+    assert "left out for length" in said.lower()

@@ -8,7 +8,7 @@ from hashlib import sha256
 import pytest
 from support.layers import CHECKOUT, SOURCE
 
-from coherence.workspace.state import MIGRATIONS
+from coherence.workspace.migrations import MIGRATIONS
 
 # Each writes only to a throw-away copy, or to a new file of its own in the state or cache folder.
 WRITES_IN_PLACE = {
