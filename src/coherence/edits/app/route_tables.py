@@ -135,9 +135,9 @@ class RouteTables:
         elif name in _PASSES_ON:
             lists = given[:1]
         elif (target := values.resolve(call.at(function))) and target.node.type in FUNCTIONS:
-            is_one = not any(each.node.type in ("array", "identifier") for each in given)
-            for item, more in self._items(values.called(target, given), depth):
-                yield item, (*more, call.span) if is_one and given else more
+            made = list(self._items(values.called(target, given), depth))
+            # The arguments of a helper that makes one route are that route's.
+            yield from ((item, more if made[1:] else (*more, call.span)) for item, more in made)
             return
         else:
             self._give_up(call)

@@ -31,7 +31,7 @@ def added(changed: Changed, find: Finder) -> list[Spot]:
             had[spot.text] -= 1
             if had[spot.text] < 0:
                 fresh.append(spot)
-        spare += had
+        spare += +had
     found = []
     for spot in fresh:
         spare[spot.text] -= 1

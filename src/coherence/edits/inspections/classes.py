@@ -1,4 +1,4 @@
-"""Classes and `var()`s of tokens that do not exist. Nothing else fails on them: they show nothing."""
+"""Classes and `var()`s of tokens that do not exist. They pass a build, and style nothing."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,6 +28,7 @@ _BUILT_IN = re.compile(
     r"|(?:leading|tracking)-(?:tight|normal)|border-(?:[xytrbl]|solid|dashed|dotted)"
     r"|[a-z]+-(?:[xytrblse]|offset|[wh])-\d\w*"
 )
+_ALSO_WORDS = ("my-", "me-", "top-", "right-", "bottom-", "left-")
 _DECLARED = re.compile(r"""(--[\w-]+)(?:\s*:|["'`])""")
 
 
@@ -40,7 +41,7 @@ def unknown(root: Path, settings: Ui, app: App, changed: Changed) -> list[Proble
     }
     definers, removed = Definers(root, app), _removed(app, own)
     defined = {*app.theme, *(token.name for token in app.tokens)}
-    new = [spot for spot in added(own, _references) if not _BUILT_IN.fullmatch(_name(spot))]
+    new = [spot for spot in added(own, _references) if _may_be_token(app, _name(spot))]
     orphans = set(_references_to(removed, definers)) if removed else set()
     spots = [spot for spot in sorted({*new, *orphans}) if defined.isdisjoint(_meanings(spot))]
     undefined = {name for name in set(map(_name, spots)) if not definers.in_project(name)}
@@ -62,6 +63,14 @@ def _references(path: str, text: str, in_any_string: bool = False) -> Iterator[S
                 utility = utility_of(word[0])
                 if _NAMED.fullmatch(utility) and theme_names(utility):
                     yield piece.spot(path, word.start(), word[0])
+
+
+def _may_be_token(app: App, name: str) -> bool:
+    """`my-card` and `top-bar` are likelier to be markers for a script than a spacing."""
+    if _BUILT_IN.fullmatch(name) or name.startswith(_ALSO_WORDS):
+        return False
+    is_spacing = any(each.startswith("--spacing") for each in theme_names(name))
+    return not is_spacing or any(each.startswith("--spacing-") for each in app.theme)
 
 
 def _name(spot: Spot) -> str:
