@@ -24,7 +24,7 @@ _MEANINGS: dict[Verdict, str] = {
 
 
 def inventory(found: "Inventory") -> list[str]:
-    lines = [f"A {found.framework} application in {one_line(found.folder)}."]
+    lines = [f"Application: {one_line(found.folder)} ({found.framework})"]
     if found.open_edit:
         lines += ["Open edit:", *(f"  {line}" for line in summaries([found.open_edit]))]
     lines += _named("Changed outside an edit", found.changed_outside)

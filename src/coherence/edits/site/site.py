@@ -45,17 +45,20 @@ class Site:
             return build(self._project, self._inputs(overlay), afresh)
 
     def check_and_build(self, overlay: Overlay = _AS_IT_IS) -> tuple[TypeCheck, Build]:
+        from multiprocessing.pool import ThreadPool
+
         from coherence.edits.site.builds import build
 
-        checks: list[TypeCheck] = []
-
-        def check() -> None:
-            checks.append(type_checks.check_types(self._project, inputs))
-
-        with self._in_cache():
+        # Unlike an executor's, its thread does not hold up an interrupted program.
+        with self._in_cache(), ThreadPool(1) as pool:
             inputs = self._inputs(overlay)
-            built = build(self._project, inputs, afresh=False, meanwhile=check)
-        return checks[0], built
+            checking = pool.apply_async(type_checks.check_types, (self._project, inputs))
+            try:
+                built = build(self._project, inputs, afresh=False)
+            except Exception:
+                checking.wait()
+                raise
+            return checking.get(), built
 
     def kept(self, key: str) -> Build | None:
         """None if the cache has lost any of it."""
