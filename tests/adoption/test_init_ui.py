@@ -10,9 +10,10 @@ from support.project import BIN, at_a_terminal
 from support.wiring import system_tools, write_script
 
 from coherence.adoption.ui import browser, guidance, servers
-from coherence.adoption.ui.set_up import remove_ui, ui_changes
+from coherence.adoption.ui.set_up import ui_changes
 from coherence.edits.pixels import browser as pixels
 from coherence.model.problems import InputError
+from coherence.removal.survey import plan_removal
 
 CODEX = '# Mine.\nmodel = "m"\n\n[mcp_servers.docs] # Kept.\ncommand = "docs"\n'
 MCP = '{\n\t"mcpServers": {\n\t\t"docs": {"command": "docs"}\n\t}\n}'
@@ -80,13 +81,12 @@ def test_the_users_text_is_kept_and_removal_gives_it_back(project, saved):
     make(project.root)
     written = contents(project)
     assert not list(ui_changes(project.root, ".", ("claude", "codex")))
-    remove_ui(project.root)
+    plan_removal(project.root, for_user=False, purge=False).carry_out()
 
     assert all(written[name].startswith(own[name]) for name in ("AGENTS.md", servers.CODEXS))
     assert set(json.loads(written[".mcp.json"])["mcpServers"]) == {"docs", "coherence"}
     assert {name: contents(project)[name] for name in own} == own
-    assert not (project.root / ".claude/agents").exists()
-    assert "agent" not in json.loads(project.read(".claude/settings.json"))
+    assert not (project.root / ".claude").exists()
 
 
 def test_running_again_updates_what_is_ours_and_keeps_what_was_added(project):

@@ -75,16 +75,6 @@ def with_claude_entry(name: str, command: list[str], text: str) -> str:
     return document.text
 
 
-def without_claude_entry(name: str, text: str) -> str:
-    if not is_ours(servers_in(CLAUDES, text).get(name)):
-        return text
-    document = JsonText(text)
-    document.remove(("mcpServers", name))
-    if not document.value(("mcpServers",)):
-        document.remove(("mcpServers",))
-    return document.text if document.value() else ""
-
-
 def with_codex_entry(name: str, command: list[str], text: str) -> str:
     servers = servers_in(CODEXS, text)
     entry = servers.get(name, {})
@@ -112,13 +102,13 @@ def with_codex_entry(name: str, command: list[str], text: str) -> str:
     return _checked(name, text[:start] + table + text[end:], expected)
 
 
-def without_codex_entry(name: str, text: str) -> str:
+def without_codex_server(name: str, text: str) -> str:
+    """Whoever wrote it."""
     servers = servers_in(CODEXS, text)
-    if not is_ours(servers.pop(name, None)):
-        return text
+    we_wrote_it = is_ours(servers.pop(name))
     for start, end in reversed(_tables(name, text)):
-        before = text[:start]
-        if not text[end:] or before.endswith(("\n\n", "\n\r\n")):
+        before = text[:start] or "\ufeff" * text.startswith("\ufeff")
+        if (we_wrote_it and not text[end:]) or before.endswith(("\n\n", "\n\r\n")):
             before = before.removesuffix("\n").removesuffix("\r")  # The one that we added.
         text = before + text[end:]
     return _checked(name, text, servers)

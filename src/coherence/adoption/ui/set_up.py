@@ -30,8 +30,8 @@ Rewrite = Callable[[str], str]  # From a file's text to its new text. Empty is n
 
 DEFAULT_HOSTS = ("claude", "codex")
 _SERVERS = {
-    "claude": (servers.CLAUDES, servers.with_claude_entry, servers.without_claude_entry),
-    "codex": (servers.CODEXS, servers.with_codex_entry, servers.without_codex_entry),
+    "claude": (servers.CLAUDES, servers.with_claude_entry),
+    "codex": (servers.CODEXS, servers.with_codex_entry),
 }
 
 
@@ -45,7 +45,7 @@ def ui_changes(root: Path, app: str, hosts: Collection[str]) -> Iterator[Change]
         yield from _change(top, config, "the `ui` section", partial(with_ui_section, app))
     yield from hook_changes(top, hosts)
     yield from _hook_updates(top, hosts)
-    for host, (file, add, _) in _SERVERS.items():
+    for host, (file, add) in _SERVERS.items():
         if host in hosts:
             entry = partial(add, _server_name(root), server_command(folder))
             yield from _change(top, file, f"the MCP server for {HOSTS[host].title}", entry)
@@ -64,7 +64,7 @@ def ui_chores(root: Path, app: str, hosts: Collection[str]) -> Iterator[str]:
     top, name, settings = top_of(root), _server_name(root), load_config(root)[0].ui
     if not is_known(root, app) and not (settings and settings.serve):
         yield "Give `ui.build`, `ui.serve` and `ui.routes` in the config: `coherence docs edits`."
-    for host, (file, _, _) in _SERVERS.items():
+    for host, (file, _) in _SERVERS.items():
         entry = servers.servers_in(file, _text(top, file)).get(name) if host in hosts else None
         if entry is not None and not servers.is_ours(entry):
             timeout = f", with tool_timeout_sec = {servers.TOOL_TIMEOUT}" * (host == "codex")
@@ -89,16 +89,8 @@ def ui_chores(root: Path, app: str, hosts: Collection[str]) -> Iterator[str]:
         yield f"Put coherence and coherence-hook on PATH, or {USE_THIS_INSTALLATION}."
 
 
-def removals(root: Path) -> Iterator[Change]:
-    """All but the hooks and the config. What another project's UI still needs stays."""
-    top, name = top_of(root), _server_name(root)
-    is_shared = False
-    for file, _, remove in _SERVERS.values():
-        entries = servers.servers_in(file, _text(top, file))
-        is_shared |= any(key != name and servers.is_ours(each) for key, each in entries.items())
-        yield from _change(top, file, "the MCP server", partial(remove, name))
-    if is_shared:
-        return
+def guidance_removals(top: Path) -> Iterator[Change]:
+    """What all the projects of a repository share."""
     definition = _text(top, guidance.DEFINITION)
     is_default = SettingsFile(top, CLAUDE.settings).get("agent") == guidance.AGENT
     if is_default and not guidance.without_definition(definition):
@@ -109,14 +101,6 @@ def removals(root: Path) -> Iterator[Change]:
         top, guidance.DEFINITION, "the agent for UI edits", guidance.without_definition
     )
     yield from _change(top, BRIEFING, "the section on UI edits", guidance.without_section)
-
-
-def remove_ui(root: Path) -> list[str]:
-    """The files that changed, from the top of the repository."""
-    changes = list(removals(root))
-    for change in changes:
-        change.make()
-    return [file for change in changes for file in change.files]
 
 
 def _server_name(root: Path) -> str:
