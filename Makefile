@@ -23,12 +23,12 @@ ORCHESTRATORS := $(foreach name,langgraph crewai autogen,.tools/orchestrators/$(
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
-.PHONY: test test-full layers refute demo lint bench accuracy tools more-agents typescript chromium
+.PHONY: docs shells test test-full layers refute demo lint bench accuracy tools more-agents typescript chromium
 
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
 
-test-full: tools $(NEXT_APP) $(ORCHESTRATORS) more-agents
+test-full: tools $(NEXT_APP) $(ORCHESTRATORS) more-agents shells
 	$(BIN)/pytest -n auto -m full $(ARGS)
 
 layers: $(ENVIRONMENT)
@@ -36,6 +36,9 @@ layers: $(ENVIRONMENT)
 
 refute: tools
 	$(BIN)/coherence refute --replay $(ARGS)
+
+docs: $(ENVIRONMENT)
+	$(BIN)/python -m coherence.cli.reference docs/commands.md
 
 demo: typescript
 	@$(BIN)/python examples/demo.py
@@ -73,6 +76,14 @@ chromium:
 	else \
 		echo "Chromium is missing. Install it (on Debian: sudo apt-get install chromium)," \
 			"or name it: make test CHROMIUM=/path/to/chrome" >&2; exit 1; fi
+
+# Completion is tried in each. As with the browser, only root is given them unasked.
+shells:
+	@command -v zsh >/dev/null && command -v fish >/dev/null && exit 0; \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update -qq && \
+		DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends zsh fish; \
+	else echo "zsh or fish is missing. On Debian: sudo apt-get install zsh fish" >&2; exit 1; fi
 
 $(ENVIRONMENT): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \

@@ -4,6 +4,8 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
+import zipfile
 from contextlib import chdir
 
 import pytest
@@ -125,6 +127,23 @@ def test_the_installed_hook_catches_a_bypass(tmp_path, monkeypatch, package, ins
         ]:
             told = told_after(project, edit)
             assert all(phrase in told for phrase in message), told
+
+
+@pytest.mark.full
+def test_the_wheel_made_from_the_sdist_holds_the_package_and_the_manual(tmp_path):
+    source = Project(source_repository(tmp_path / "source"), init=False)
+    source.write({"notes.txt": "Not for release."})
+
+    installer(UV, "build", "--python", sys.executable, source.root)
+
+    files = set(source.git("ls-files", "-z").split("\0")[:-1])
+    with tarfile.open(next(source.root.glob("dist/*.tar.gz"))) as sdist:
+        assert {name.partition("/")[2] for name in sdist.getnames()} == {*files, "PKG-INFO"}
+    with zipfile.ZipFile(next(source.root.glob("dist/*.whl"))) as built:
+        held = {name for name in built.namelist() if ".dist-info/" not in name}
+    package = {f[4:] for f in files if f.startswith("src/") and not f.endswith(".spec.md")}
+    pages = {f"coherence/manual/{page.name}" for page in source.root.glob("docs/*.md")}
+    assert held == package | pages
 
 
 @pytest.mark.full

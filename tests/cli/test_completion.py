@@ -53,15 +53,22 @@ def test_what_is_offered(project, run, line, offered):
     assert [each.partition("\t")[0] for each in lines] == offered
 
 
+def test_bash_gets_a_name_that_it_reads_back_whole(project, run):
+    project.write(FILES)
+
+    offered = run("completion", "bash", "--line=coherence refute it", "--word=it")
+
+    assert subprocess.check_output(["bash", "-c", f"printf %s {offered}"], text=True) == ODD
+
+
 def test_a_records_id_comes_with_its_subject(run):
     id = run("decide", "Use cents", "--because", "floats drift").split()[2].rstrip(".")
 
     assert run("completion", "fish", "--line=coherence retract d") == f"{id}\tUse cents\n"
 
 
-@pytest.mark.parametrize(
-    "shell", ["bash", *(pytest.param(name, marks=pytest.mark.full) for name in ("zsh", "fish"))]
-)
+@pytest.mark.full
+@pytest.mark.parametrize("shell", SET_UP)
 def test_tab_in_a_real_shell_gives_the_name_as_one_word(project, shell):
     project.write(FILES)
     (option, set_up), (keyboard, terminal) = SET_UP[shell], pty.openpty()

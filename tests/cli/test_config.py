@@ -107,6 +107,15 @@ def test_a_file_that_is_no_json_object_is_left_alone(project, run, text):
     assert (project.root / CONFIG).read_bytes() == text
 
 
+def test_a_name_of_the_users_own_keeps_its_case(project, run):
+    assert listed(run)["ui.app"] == (".", [])
+
+    for name in ("http_proxy", "HTTP_PROXY"):
+        run("config", "set", f"UI.env.{name}", "1")
+
+    assert listed(run)["ui.env"] == ({"http_proxy": "1", "HTTP_PROXY": "1"}, [CONFIG])
+
+
 def test_a_faulty_value_shows_as_the_default_and_can_be_mended(project, run):
     project.write({CONFIG: {"denyBypass": "yes", "latencyBudget": "slow"}})
     assert listed(run)["denyBypass"] == (False, [])

@@ -5,9 +5,10 @@ import pytest
 from support.project import Project, at_a_terminal, daemons
 from support.session import APP, Session
 
-from coherence.hosts.mcp_entries import without_entries
+from coherence.adoption.ui.set_up import ui_changes
 from coherence.hosts.registry import HOSTS
 from coherence.model.problems import InputError
+from coherence.removal.mcp_entries import without_entries
 from coherence.removal.survey import plan_removal
 from coherence.workspace.folders import data_folder, state_folder
 
@@ -71,6 +72,19 @@ def test_install_use_and_uninstall_leaves_the_original_bytes(project, home, run)
     assert contents(project.root, home) == before
     assert not (home / ".cache/coherence").exists()
     assert run("uninstall", "--user").startswith("There is nothing to remove.")
+
+
+def test_what_init_ui_wrote_goes_too(project):
+    theirs = {**THEIRS, "AGENTS.md": b"# Mine\r\n\r\nBe brief.", "package.json": {}}
+    project.write({**theirs, CONFIG: {"ui": {"app": "."}}})
+    before = contents(project.root)
+    for change in list(ui_changes(project.root, ".", ["claude", "codex"])):
+        change.make()
+    assert "coherence-ui" in project.read("AGENTS.md")
+
+    assert remove(project).problems == []
+
+    assert contents(project.root) == before
 
 
 def test_an_agent_may_only_look(project):

@@ -44,7 +44,7 @@ def list_(as_json: bool) -> None:
 def get(key: str, as_json: bool) -> None:
     """Print the value in force for a dotted KEY, such as features.guard."""
     values = Values(project_or_registry())
-    found = values.of(find(key).key)
+    found = values.of(find(key))
     if as_json:
         print_json(with_texts(found, mask))
     else:

@@ -20,7 +20,7 @@ from coherence.workspace.folders import (
     state_home,
 )
 
-_STATE = "the audit log, task reports, snapshots for undo and what agents were told"
+_STATE = "the audit log, task reports, what agents were told, and snapshots for undo and rollback"
 
 
 def refuse_while_tasks_run(top: Path, everywhere: bool) -> None:

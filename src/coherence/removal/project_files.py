@@ -15,7 +15,7 @@ from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
 
 # By name, because other programs keep things in `.coherence` too.
 _LOCAL = {"local": "the handover note", "lexicon": "lexicon proposals", "aider": "Aider's notes"}
-_RECORDS = ("journal", "runs", "work", "hooks")
+_RECORDS = ("journal", "runs", "work", "hooks", "edits")
 _FOR_GIT = (".gitignore", ".gitattributes")
 
 

@@ -1,15 +1,17 @@
-"""What is in other programs' settings: hooks, MCP servers, and git's excludes."""
+"""What is in other programs' settings: hooks, MCP servers, guidance, and git's excludes."""
 
 from functools import partial
 from pathlib import Path
 
-from coherence.hosts import exclude, install, mcp_entries
+from coherence.adoption.ui.set_up import guidance_removals
+from coherence.hosts import exclude, install
 from coherence.hosts.claude import CLAUDE
 from coherence.hosts.hook_file import put
 from coherence.hosts.registry import HOSTS
 from coherence.hosts.splice import Address
 from coherence.hosts.user_level import user_folder, user_settings
 from coherence.hosts.wiring import layers
+from coherence.removal import mcp_entries
 from coherence.removal.plan import Plan
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.git import common_folder, in_main_checkout
@@ -19,11 +21,14 @@ _SERVER = "the MCP server's entry"
 
 
 def in_repository(plan: Plan, top: Path, roots: list[Path]) -> None:
-    """A server goes before the hooks, so that a file which held only the two goes too."""
+    """The hooks go last, since they know what a file was like before it held any of ours."""
     for folder in dict.fromkeys((top, *roots)):
         for name in mcp_entries.PROJECT_FILES:
             _server(plan, folder / name, folder=folder)
         _server(plan, mcp_entries.claudes_own_file(), within=("projects", str(folder)))
+    with plan.attempt():
+        for change in guidance_removals(top):
+            plan.add(top / change.files[0], change.purpose, change.make)
     for host in HOSTS.values():
         with plan.attempt():
             for file in (file for file in layers(host, top) if file.entries()):

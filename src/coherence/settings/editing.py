@@ -14,7 +14,7 @@ from coherence.hosts.splice import JsonText
 from coherence.lexicon.load import load_lexicon
 from coherence.model.problems import InputError, Problem
 from coherence.model.quoting import counted, quoted
-from coherence.settings.keys import Setting, forms_of
+from coherence.settings.keys import Setting, find, forms_of
 from coherence.settings.values import ABSENT, Values, at, config_text
 from coherence.spec.ignore_entries import idle_ignore_entries
 from coherence.spec.load import load_specs
@@ -30,7 +30,7 @@ def set_value(root: Path, setting: Setting, words: Sequence[str]) -> None:
     document = config_text(root)
     if setting.key[1:]:
         _copy_inherited(root, document, setting.key[:1])
-    _put(document, setting.key, _value(setting, words))
+    _put(document, _spelled(document, setting), _value(setting, words))
     _save(root, document)
 
 
@@ -38,13 +38,18 @@ def unset_value(root: Path, setting: Setting) -> bool:
     """False if the project's own file does not set it."""
     document = config_text(root)
     before = document.text
-    while at(document.value(), key := document.spelled(setting.key)) is not ABSENT:
+    while at(document.value(), key := _spelled(document, setting)) is not ABSENT:
         document.remove(key)
         if isinstance(key[-1], int):  # Only a name can be there twice.
             break
     if document.text != before:
         _save(root, document)
     return document.text != before
+
+
+def _spelled(document: JsonText, setting: Setting) -> Key:
+    key = document.spelled(setting.key)
+    return (*key[:-1], setting.key[-1]) if setting.is_named_freely else key
 
 
 def _value(setting: Setting, words: Sequence[str]) -> Any:
@@ -74,14 +79,13 @@ def _copy_inherited(root: Path, document: JsonText, key: Key) -> None:
     """An adopted folder's object replaces the registry's whole, whose other keys would be lost."""
     top = daemon_and_folder(root)[0]
     is_own = at(document.value(), document.spelled(key)) is not ABSENT
-    inherited = Values(root).of(key)
+    inherited = Values(root).of(find(str(key[0])))
     if top != root and not is_own and inherited.sources and isinstance(inherited.value, dict):
         registry = config_text(top)
         _put(document, key, registry.value(registry.spelled(key)))
 
 
 def _put(document: JsonText, key: Key, value: Any) -> None:
-    key = document.spelled(key)
     present = at(document.value(), key)
     if present is not ABSENT:
         if json.dumps(present) != json.dumps(value):

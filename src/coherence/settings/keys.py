@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 from msgspec import inspect
 
 from coherence.model.problems import InputError
@@ -18,6 +19,8 @@ class Setting(NamedTuple):
     key: Key
     kind: inspect.Type
     meaning: str = ""
+    default: Any = None
+    is_named_freely: bool = False  # By the user, as a route or a variable is. Its case counts.
 
     @property
     def name(self) -> str:
@@ -28,6 +31,10 @@ class Setting(NamedTuple):
         forms = forms_of(self.kind)
         words = [str(v) for f in forms if isinstance(f, inspect.LiteralType) for v in f.values]
         return words + ["true", "false"] * any(isinstance(f, inspect.BoolType) for f in forms)
+
+
+def as_data(value: object) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(value))
 
 
 def forms_of(kind: inspect.Type) -> tuple[inspect.Type, ...]:
@@ -64,11 +71,21 @@ def _whole() -> Setting:
 
 def _fields(setting: Setting) -> list[Setting]:
     return [
-        Setting((*setting.key, field.encode_name), field.type, meaning(form.cls, field.encode_name))
+        Setting(
+            (*setting.key, field.encode_name),
+            field.type,
+            meaning(form.cls, field.encode_name),
+            _default(field),
+        )
         for form in forms_of(setting.kind)
         if isinstance(form, inspect.StructType)
         for field in form.fields
     ]
+
+
+def _default(field: inspect.Field) -> Any:
+    value = field.default_factory() if callable(field.default_factory) else field.default
+    return None if field.required else as_data(value)
 
 
 def _inner(setting: Setting, part: str) -> Setting | None:
@@ -76,5 +93,5 @@ def _inner(setting: Setting, part: str) -> Setting | None:
         if isinstance(form, inspect.VarTupleType) and part.isdecimal() and len(part) < 10:
             return Setting((*setting.key, int(part)), form.item_type)
         if isinstance(form, inspect.DictType):
-            return Setting((*setting.key, part), form.value_type)
+            return Setting((*setting.key, part), form.value_type, is_named_freely=True)
     return next((s for s in _fields(setting) if str(s.key[-1]).lower() == part.lower()), None)

@@ -10,7 +10,7 @@ import msgspec
 
 from coherence.hosts.splice import JsonText
 from coherence.model.problems import InputError
-from coherence.settings.keys import leaves
+from coherence.settings.keys import Setting, as_data, leaves
 from coherence.workspace.config import Config, load_config
 from coherence.workspace.root import CONFIG_NAME
 from coherence.workspace.roots import daemon_and_folder
@@ -31,14 +31,14 @@ class Values:
         config, self.problems = load_config(root)
         self._root, self._top = root, daemon_and_folder(root)[0]
         self._own, self._above = _OwnFile(root), _OwnFile(self._top)
-        self._defaults, self._values = as_data(Config()), as_data(config)
+        self._values = as_data(config)
 
     def all(self) -> list[Value]:
-        return [self.of(setting.key) for setting in leaves()]
+        return [self.of(setting) for setting in leaves()]
 
-    def of(self, key: Key) -> Value:
-        value, default = (at(data, key, None) for data in (self._values, self._defaults))
-        return Value(".".join(map(str, key)), value, default, self._sources(key, value, default))
+    def of(self, setting: Setting) -> Value:
+        value, default = at(self._values, setting.key, setting.default), setting.default
+        return Value(setting.name, value, default, self._sources(setting.key, value, default))
 
     def _sources(self, key: Key, value: Any, default: Any) -> list[str]:
         own, above = self._own.given(key), self._above.given(key)
@@ -49,10 +49,6 @@ class Values:
             if value != own if sources else is_taken:
                 sources.insert(0, os.path.relpath(self._top / CONFIG_NAME, self._root))
         return sources
-
-
-def as_data(config: Config) -> Any:
-    return msgspec.json.decode(msgspec.json.encode(config))
 
 
 def at(data: Any, key: Key, otherwise: Any = ABSENT) -> Any:
