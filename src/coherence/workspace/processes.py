@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -128,6 +128,11 @@ def end_marked(mark: str) -> None:
         for process in more:
             with suppress(psutil.Error):
                 process.suspend()
+    _kill(found)
+
+
+def _kill(found: Collection[psutil.Process]) -> None:
+    """Returns once they are gone, and so have let go of their ports and files."""
     for process in found:
         with suppress(psutil.Error):
             process.kill()
@@ -154,6 +159,7 @@ def _end(leader: psutil.Popen, mark: str, born: float) -> None:
         os.killpg(leader.pid, signal.SIGKILL)
     for process in psutil.process_iter():
         with suppress(psutil.Error):
-            if process in members or (process.create_time() >= born and mark in process.environ()):
-                process.kill()
+            if process.create_time() >= born and mark in process.environ():
+                members.append(process)
+    _kill(members)
     leader.wait()

@@ -31,11 +31,13 @@ class Mirror:
     """`shares_packages` makes them hard links. It is for programs that never write to one."""
 
     def __init__(self, folder: Path, original: Path, shares_packages: bool) -> None:
-        self.folder = folder if shares_packages else folder.with_suffix(".own")
+        linked, own = folder, folder.with_suffix(".own")
+        self.folder, self._outdated = (linked, own) if shares_packages else (own, linked)
         self.top = self.folder / "tree" / (original.name or "root")
         self._original, self._shares_packages = original, shares_packages
 
     def sync(self, wanted: Contents) -> Synced:
+        remove(self._outdated)
         self.top.mkdir(parents=True, exist_ok=True)
         walk = Walk(self.top, is_tool_state, Hashes(self.folder / "hashes"))
         present = walk.contents().entries

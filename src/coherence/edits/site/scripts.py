@@ -16,6 +16,11 @@ _MIGRATION = rf"(?:prisma +(?:migrate|db +(?:push|seed))|drizzle-kit +(?:push|mi
 _STEP = r"(?:^|(?<=&&)|(?<=;)) *{}({}) *(?=$|&&|;)"
 _OF_THE_APP = re.compile(r"(?:vue-)?tsc(?: +(?:-b|--build|--force|--incremental))*")
 _BARE = re.compile(rf"(?: *true *&&)* *(?:next|vite) +build{_WORDS} *(?:&& *true *)*")
+_IMPORT = re.compile(r"""\b(?:from|import|require)\s*\(?\s*["']([^"']+)["']""")
+_WRITES_NO_PACKAGE = re.compile(
+    r"(node:)?(path|url|process)|(next|vite|vitest|dotenv|next-intl)(/.*)?"
+    r"|@(next|vitejs|tailwindcss)/.*|vite-tsconfig-paths|.*\.json"
+)
 
 
 class Recipe(NamedTuple):
@@ -40,6 +45,14 @@ def recipe(project: Project, contents: Contents) -> Recipe:
     rewritten = json.dumps(manifest | {"scripts": scripts}, indent=2).encode()
     overlay = {project.in_app("package.json"): rewritten} if scripts != given else {}
     return Recipe(" && ".join(f"/bin/sh -c {shlex.quote(step)}" for step in steps), False, overlay)
+
+
+def has_plain_config(project: Project, contents: Contents) -> bool:
+    """False if the framework's config loads code that might write to an installed package."""
+    suffixes = ("js", "cjs", "mjs", "ts", "cts", "mts")
+    configs = (project.in_app(f"{project.framework}.config.{suffix}") for suffix in suffixes)
+    texts = ((contents.read(path) or b"").decode(errors="replace") for path in configs)
+    return all(map(_WRITES_NO_PACKAGE.fullmatch, _IMPORT.findall("\n".join(texts))))
 
 
 def references(project: Project, contents: Contents) -> list[dict[str, object]]:

@@ -1,7 +1,9 @@
 """Checks, builds and serves the user's tree as it stands, without ever writing to it."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from types import MappingProxyType
@@ -45,27 +47,17 @@ class Site:
             return build(self._project, self._inputs(overlay), afresh)
 
     def check_and_build(self, overlay: Overlay = _AS_IT_IS) -> tuple[TypeCheck, Build]:
-        from multiprocessing.pool import ThreadPool
-
         from coherence.edits.site.builds import build
 
-        # Unlike an executor's, its thread does not hold up an interrupted program.
-        with self._in_cache(), ThreadPool(1) as pool:
+        with self._in_cache():
             inputs = self._inputs(overlay)
-            checking = pool.apply_async(type_checks.check_types, (self._project, inputs))
+            checking = _in_background(lambda: type_checks.check_types(self._project, inputs))
             try:
                 built = build(self._project, inputs, afresh=False)
             except Exception:
-                checking.wait()
+                checking.exception()  # Waits, so that it does not outlast the caller's lock.
                 raise
-            return checking.get(), built
-
-    def kept(self, key: str) -> Build | None:
-        """None if the cache has lost any of it."""
-        from coherence.edits.site.shelf import Shelf
-
-        shelf = Shelf(self._project)
-        return Build(key, shelf.folder(key)) if shelf.has(key) else None
+            return checking.result(), built
 
     def serve(self, build: Build) -> AbstractContextManager[str]:
         """Gives the URL to which a route is appended. It has the base path, and no last slash."""
@@ -108,3 +100,17 @@ class Site:
             raise UnavailableError(
                 f"The application could not be copied: {error}. Make room, or delete {cache}."
             ) from error
+
+
+def _in_background(check: Callable[[], TypeCheck]) -> Future[TypeCheck]:
+    """An executor's thread would hold up an interrupted program until the check ends."""
+    answer = Future[TypeCheck]()
+
+    def run() -> None:
+        try:
+            answer.set_result(check())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return answer

@@ -8,7 +8,7 @@ from coherence.edits.site.mirror import Mirror, Synced, remove
 from coherence.edits.site.model import TypeCheck, TypeFault
 from coherence.edits.site.notes import read_note, write_note
 from coherence.edits.site.project import Project, start, uncoloured
-from coherence.edits.site.scripts import references
+from coherence.edits.site.scripts import has_plain_config, references
 from coherence.model.problems import UnavailableError
 
 _TIMEOUT = 900
@@ -32,7 +32,8 @@ def check_types(project: Project, inputs: Contents) -> TypeCheck:
     answers = read_note(note, dict[str, TypeCheck]) or {}
     if known := answers.get(key := inputs.key(conditions)):
         return known
-    mirror = Mirror(project.cache / "types", project.top, shares_packages=not line)
+    runs_plugins = project.framework == "next" and not has_plain_config(project, inputs)
+    mirror = Mirror(project.cache / "types", project.top, not line and not runs_plugins)
     ended_well = mirror.folder / "ended-well"
     is_trusted = read_note(ended_well, str) == repr(conditions)
     ended_well.unlink(missing_ok=True)
