@@ -1,0 +1,111 @@
+import pytest
+from support.editing import outcomes, plain_site
+from support.project import at_a_terminal
+from support.session import APP, BYPASS
+
+HOME = "web/home.html"
+
+
+def test_only_a_person_switches_renders_off(project):
+    site = plain_site(project)
+    assert "Only a person" in site.refused("renders", "off")
+    assert at_a_terminal(site, b"y", "edit", "renders", "off").returncode == 0
+    site.begin("page", HOME)
+    site.swap(HOME, "Home", "Welcome").write({"api/main.py": "x = 1\n"})
+
+    assert "Only a person" in site.refused("verify", "--no-render")
+    assert site.edit("verify", "--level", "fast")["verdict"] is None
+    report = site.edit("verify", cwd="web")
+
+    assert (report["verdict"], report["status"]) == ("verified_without_visual", "committed")
+    assert (report["changes"], report["outside"]) == ([HOME], ["api/main.py"])
+    site.write({"web/style.css": "h1 {}\n"})
+    assert site.edit("inventory")["changedOutside"] == ["web/style.css"]
+
+
+def test_a_build_that_was_broken_already_is_not_the_edits_fault(project):
+    site = plain_site(project).write({"web/old.html": "BROKEN"}).without_renders()
+    assert "already broken" in site.begin("page", HOME)["warnings"][0]
+
+    report = site.swap(HOME, "Home", "Welcome").edit("verify")
+
+    assert (report["verdict"], report["status"]) == ("blocked_by_preexisting_failure", "committed")
+
+
+@pytest.mark.full
+def test_what_cannot_be_compared_is_named_and_a_mask_mends_an_unstable_page(project):
+    routes = ["/home.html", "/account", "/lottery", "/lost"]
+    site = plain_site(project, routes=routes)
+    assert len(site.begin("page", HOME)["warnings"]) == 3
+
+    report = site.swap(HOME, "Home", "Welcome").edit("verify")
+
+    assert report["verdict"] == "partially_verified"
+    assert list(map(outcomes(report).get, routes)) == [
+        "changed",
+        "unverified",
+        "unstable",
+        "unverified",
+    ]
+    assert all(word in " ".join(report["unchecked"]) for word in ("login", "ui.masks", "404"))
+
+    site = plain_site(project, routes=["/lottery"], masks={"/lottery": ["p"]})
+    site.begin("page", HOME, more=["--refactor"])
+    assert site.swap(HOME, "\n", "\n\n").edit("verify")["verdict"] == "verified"
+
+
+@pytest.mark.full
+def test_a_page_that_holds_the_time_of_its_build_is_unstable_not_a_leak(project):
+    site = plain_site(project, build="date +%N > built.html", routes=["/built.html", "/home.html"])
+    site.begin("page", HOME, more=["--refactor"])
+
+    report = site.swap(HOME, "\n", "\n\n").edit("verify")
+
+    assert outcomes(report) == {"/built.html": "unstable", "/home.html": "unchanged"}
+
+
+@pytest.mark.full
+def test_an_edit_cannot_loosen_its_own_checks(project):
+    site = plain_site(project)
+    site.begin("page", HOME, more=["--refactor"])
+    site.swap(HOME, "Home", "Welcome")
+    site.swap("coherence.config.json", '"app"', '"masks": {"*": ["h1"]}, "app"')
+
+    report = site.edit("verify", status=1, env={"CHROMIUM": "/nowhere"})
+
+    assert [problem["check"] for problem in report["problems"]] == ["leak"]
+    assert "`ui.masks` now hides" in site.cli("run", "--no-server").stdout
+
+
+def test_a_new_bypass_an_ignored_setting_and_a_missing_file_fail(project):
+    site = plain_site(project.write(APP), folder=".").without_renders()
+    site.begin("new-component", "app/views.py", create=["card.html"])
+
+    site.write({"app/views.py": BYPASS, ".env": "THEME=dark\n"})
+    problems = site.failed("fast")
+
+    places = {check: problem["file"] for check, problem in problems.items()}
+    assert places == {"bypass": "app/views.py", "undeclared": ".env", "missing": "card.html"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--scope page", "at least one file"),
+        ("--scope page --modify web/new.html", "does not exist"),
+        ("--scope page --create web/home.html", "exists already"),
+        ("--scope page --modify web", "is a folder"),
+        ("--scope page --modify web/link.html", "is a link"),
+        ("--scope page --create ../elsewhere.html", "outside the project"),
+        ("--scope page --create web/node_modules/a.js", "installed or generated"),
+        ("--scope page --modify web/style.css", "takes the scope tokens"),
+        ("--scope tokens --modify web/home.html", "no stylesheet"),
+        ("--scope component --target Nothing", "No component or token"),
+        ("--amend --modify web/home.html", "No edit is open"),
+    ],
+)
+def test_a_wrong_declaration_opens_nothing(project, arguments, cause):
+    site = plain_site(project)
+    (site.root / "web/link.html").symlink_to("home.html")
+
+    assert cause in site.refused("begin", "As asked", *arguments.split())
