@@ -58,7 +58,11 @@ def render(
         pair, after = pairs.get(each.route), found.pages.get(each.route)
         found.routes.append(result := _result(photographer, edit, each, pair, after, lacking))
         if after and (pair or (each.expected == "new" and not baseline.failure)):
-            found.problems += _worsened(each, pair.before if pair else None, after, known)
+            is_section = edit.scope == "design-system" and each.expected == "new"
+            for flaw in _worsened(each, pair.before if pair else None, after, known):
+                # A broken preview stays in its own frame, and must not cost the whole section.
+                is_preview = is_section and flaw.check == "console"
+                (found.warnings if is_preview else found.problems).append(flaw)
         if result.outcome == "changed" and each.expected == "must not change":
             found.problems.append(_leak(edit, result))
     found.problems = _grouped(found.problems) + list(_nothing_shows(found.routes))

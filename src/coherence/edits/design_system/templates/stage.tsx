@@ -5,15 +5,17 @@ import styles from "./view.module.css";
 
 type Loaded = { Shown?: ComponentType<Record<string, unknown>>; error?: string };
 
-function Failure({ error }: { error: string }) {
+function Failure({ name, error }: { name: string; error: string }) {
+  useEffect(() => console.error(`The preview of ${name} failed. ${error}`), [name, error]);
   return <p className={styles["failure"]}>This preview failed. {error}</p>;
 }
 
-class Boundary extends Component<{ children: ReactNode }, { error: string }> {
+class Boundary extends Component<{ name: string; children: ReactNode }, { error: string }> {
   override state = { error: "" };
 
   override render() {
-    return this.state.error ? <Failure error={this.state.error} /> : this.props.children;
+    const { name, children } = this.props;
+    return this.state.error ? <Failure name={name} error={this.state.error} /> : children;
   }
 }
 
@@ -33,8 +35,8 @@ export function Stage({ part, preview }: { part: Part; preview: Preview }) {
   }, [preview]);
   return (
     <div className={styles["stage"]} data-preview={part.name}>
-      {error && <Failure error={error} />}
-      <Boundary>
+      {error && <Failure name={part.name} error={error} />}
+      <Boundary name={part.name}>
         <Suspense>
           {Shown && !preview.bare && <Shown />}
           {Shown &&
