@@ -36,6 +36,8 @@ def converse(shop, conversation):
 
 
 def test_each_tool_answers(shop):
+    take_as_own(shop.root)
+
     async def conversation(client, use):
         tools = (await client.list_tools()).tools
         writers = {tool.name for tool in tools if not tool.annotations.read_only_hint}
@@ -97,7 +99,8 @@ def test_a_strangers_programs_are_not_run(shop, home):
         shop.write({"web/node_modules/typescript/package.json": "{}"})
         await use("structure")
         shop.git("add", "-f", "web/node_modules")
-        for tool in ("orient", "check", "structure", "review"):
+        assert "passes on none" in await use("orient")
+        for tool in ("check", "structure", "review"):
             assert "node_modules" in await use(tool, fails=True)
         assert not (home / "ran").exists()
 
@@ -110,6 +113,7 @@ def test_a_strangers_programs_are_not_run(shop, home):
 
 
 def test_claude_code_calls_it_from_the_printed_config(shop):
+    take_as_own(shop.root)
     config = shop.cli("mcp", "--show-config").stdout
 
     class WithServer(Claude):

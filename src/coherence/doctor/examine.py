@@ -11,6 +11,7 @@ from coherence.doctor.gemini import examine_gemini
 from coherence.doctor.opencode import examine_opencode
 from coherence.doctor.pause import examine_pause
 from coherence.doctor.probe import examine_command
+from coherence.doctor.state import examine_state
 from coherence.doctor.symptoms import Symptom
 from coherence.doctor.user_level import STRANGERS, examine_user_hooks
 from coherence.hosts.host import Host
@@ -42,7 +43,7 @@ def examine(root: Path) -> list[Symptom]:
     if not symptoms:
         fix = f"run `coherence hooks install --host <{'|'.join(HOSTS)}>`."
         symptoms.append(Symptom("project", "dead", "The hooks are not installed.", fix))
-    for examination in (examine_pause, examine_checks):
+    for examination in (examine_pause, examine_state, examine_checks):
         symptoms += _guarded("project", examination(root))
     return symptoms
 

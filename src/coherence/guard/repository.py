@@ -11,11 +11,10 @@ from typing import NamedTuple
 from coherence.workspace.base import commit_of
 from coherence.workspace.consent import is_own
 from coherence.workspace.git import git, split_paths
-from coherence.workspace.inert_git import OFFLINE, without_filters
+from coherence.workspace.inert_git import OFFLINE, SUBMODULE, without_filters
 from coherence.workspace.root import worktree_top
 
 SHARED_BRANCHES = ("main", "master", "trunk", "develop", "dev", "staging", "prod", "production")
-_SUBMODULE = "160000 "
 _ASKED_SINGLY = 12
 # Neither an id, nor what `git describe` prints, nor a file such as ORIG_HEAD.
 _ONLY_A_NAME = re.compile(r"(?!(?:.*-g)?[0-9a-fA-F]{4,}\Z|.*HEAD\Z)[\w./-]+")
@@ -93,7 +92,7 @@ class Repository:
         if os.path.exists(f"{self.top}/.gitmodules"):
             for line in split_paths(self._git("ls-files", "-sz", "--", *pathspecs)):
                 path = line.partition("\t")[2]
-                if line.startswith(_SUBMODULE) and path not in listed:
+                if line.startswith(SUBMODULE) and path not in listed:
                     top = f"{self.top}/{path}"
                     is_there = worktree_top(top) == top
                     changes = Repository(top).status(others=others) if is_there else ()

@@ -157,9 +157,9 @@ class Index:
                 WHERE words MATCH ? AND {condition}
                 ORDER BY words.rowid DESC LIMIT {max(_RANKED, limit)})
             ORDER BY rank, at DESC"""
-        self._run(search.fill)
 
         def best(db: Connection) -> list[Record]:
+            search.fill(db)  # Here, since a damaged index is made anew for a second try.
             with transaction(db, "DEFERRED"):
                 places = [place for (place,) in db.execute(query, (match, *values))]
                 bodies = "SELECT body FROM json_each(?) CROSS JOIN records ON place = value"

@@ -11,7 +11,9 @@ from msgspec.structs import replace
 
 from coherence.lifecycle.caller import word_marks
 from coherence.model.events import Event, Moment, Shell
-from coherence.shell.script import parse
+from coherence.shell.naming import brings_from_git, only_branches
+from coherence.shell.script import Script, parse
+from coherence.workspace.git import git, is_repository, split_paths
 from coherence.workspace.state import State
 
 
@@ -61,7 +63,25 @@ def named_by(command: str, cwd: str, root: Path, paths: Collection[str]) -> list
     if not paths:
         return []
     script = parse(command, os.path.realpath(cwd))
-    return [path for path in paths if script.names(f"{root}/{path}")]
+    named = [path for path in paths if script.names(os.path.normpath(f"{root}/{path}"))]
+    brings = any(brings_from_git(each) and not only_branches(each) for each in script.commands)
+    return _not_brought(script, root, named) if brings else named
+
+
+def _not_brought(script: Script, root: Path, paths: list[str]) -> list[str]:
+    """`git pull && cat a.py` spells a file, but git wrote it: it is as in the index."""
+    changes = (*script.writes, *script.deletes)
+    unsure = [path for path in paths if not any(c.covers(f"{root}/{path}") for c in changes)]
+    if not unsure or not is_repository(root):
+        return paths
+
+    def listed(*options: str) -> set[str]:
+        return set(split_paths(git(root, "ls-files", "-z", *options)))
+
+    conflicts = {line.partition("\t")[2] for line in listed("--unmerged")}
+    edited = listed("--modified", "--others", "--exclude-standard") - conflicts
+    brought = {path for path in unsure if not path.startswith("../")} - edited
+    return [path for path in paths if path not in brought]
 
 
 def _runs_coherence(line: str, cwd: str) -> bool:

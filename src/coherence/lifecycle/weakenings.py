@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from coherence.lifecycle import wording
+from coherence.lifecycle.calls import named_by
 from coherence.lifecycle.context import Context
 from coherence.model.events import Event, Shell, Write
 from coherence.model.findings import Finding, Force
@@ -103,7 +104,9 @@ def call_of(event: Event, root: Path) -> Call:
         brings = ("git" in line or "gh" in line) and any(map(brings_from_git, script().commands))
 
         def names(path: str) -> bool:
-            written = () if brings else (_WRITTEN_BY.get(_verb(c), ()) for c in script().commands)
+            if brings:
+                return bool(named_by(line, event.command_cwd, root, [path]))
+            written = (_WRITTEN_BY.get(_verb(c), ()) for c in script().commands)
             is_ours = any(fnmatchcase(path, pattern) for each in written for pattern in each)
             return is_ours or script().names(os.path.normpath(root / path))
 

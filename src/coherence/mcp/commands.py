@@ -10,6 +10,7 @@ import click
 from click.testing import CliRunner
 from mcp.server.mcpserver.exceptions import ToolError
 
+from coherence.mcp import strangers
 from coherence.model.problems import CoherenceError
 from coherence.workspace.roots import from_root
 
@@ -24,7 +25,11 @@ def call(*words: str, operands: Iterable[str] = (), **options: object) -> str:
     """What it prints. Findings are an answer; only a command that could not run is an error."""
     arguments = [*words, *_options(options), "--", *operands]
     with _ONE_AT_A_TIME:
-        done = CliRunner().invoke(COMMAND_LINE.get(), arguments, prog_name="coherence")
+        try:
+            runner = CliRunner(env=strangers.environment())
+        except (CoherenceError, OSError) as error:
+            raise ToolError(str(error)) from error
+        done = runner.invoke(COMMAND_LINE.get(), arguments, prog_name="coherence")
     if isinstance(done.exception, CoherenceError | OSError):
         raise ToolError(str(done.exception))
     if done.exception and not isinstance(done.exception, SystemExit):

@@ -6,6 +6,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from coherence.workspace.consent import is_own
 from coherence.workspace.git import git
+from coherence.workspace.inert_git import without_filters
 from coherence.workspace.root import worktree_top
 
 _NEXT = "If the user trusts this repository, they can run `coherence init` in it, at a terminal."
@@ -17,6 +18,12 @@ UNORIENTED = (
 
 def is_strangers() -> bool:
     return not is_own(Path.cwd())
+
+
+def environment() -> dict[str, str]:
+    """For a command. A daemon does not get these, so none is asked in a stranger's repository."""
+    top = worktree_top(".")
+    return without_filters(Path(top), with_submodules=True) if top and is_strangers() else {}
 
 
 def refuse_its_tests() -> None:

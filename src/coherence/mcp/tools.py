@@ -51,7 +51,8 @@ def check(run_tests: bool = False) -> str:
     if run_tests:
         strangers.refuse_its_tests()
     form = None if run_tests else "chokepoint"
-    return call("run", no_record=True, no_checkers=strangers.is_strangers(), form=form)
+    is_wary = strangers.is_strangers()
+    return call("run", no_record=True, no_checkers=is_wary, no_server=is_wary, form=form)
 
 
 def why(target: str) -> str:
@@ -138,7 +139,7 @@ def review(base: str | None = None) -> str:
     """What this branch has done since `base` (default: the default branch): bypasses added and
     fixed, rules added and weakened, interfaces changed and decisions recorded."""
     strangers.refuse_its_server()
-    return call("diff", operands=filter(None, [base]))
+    return call("diff", operands=filter(None, [base]), no_server=strangers.is_strangers())
 
 
 def audit(denied_only: bool = False, since: str | None = None) -> str:

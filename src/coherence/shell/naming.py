@@ -78,6 +78,13 @@ def brings_from_git(command: Command) -> bool:
     return command.program == "git" and read_git(command).verb in _GIT_BRINGS - {"show"}
 
 
+def only_branches(command: Command) -> bool:
+    """A new branch at HEAD changes no file."""
+    git = read_git(command)
+    words = " ".join(word.text for word in git.arguments if word.text not in ("-q", "--quiet"))
+    return git.verb in ("checkout", "switch") and bool(re.fullmatch(r"-q?[bBcC] \S+", words))
+
+
 def _spelled(commands: Sequence[Command], start: str) -> Iterator[tuple[Word, str, bool]]:
     """Each word, its folder, and whether to look inside it. A lost `cd` counts as none."""
     wrappers = {wrapper for command in commands for wrapper in command.wrappers[-1:]}

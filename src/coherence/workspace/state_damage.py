@@ -148,7 +148,8 @@ def _readable_rows(db: sqlite3.Connection, table: str, names: str) -> Iterator[l
         if found is None or found[0] < wanted:
             return
         wanted, misses = found[0] + 1, 0
-        yield found[1:]
+        if not any(isinstance(value, str) and "\0\0" in value for value in found):  # Cut off.
+            yield found[1:]
 
 
 def _reading(file: Path) -> sqlite3.Connection:
