@@ -12,6 +12,15 @@ from platformdirs import user_cache_path
 from coherence.model.problems import UnavailableError
 from coherence.workspace.processes import run_tree
 
+QUIET_FLAGS = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+    "--no-pings",
+)
 _GET_EXTRA = "pip install '.[ui]' (in a clone of Coherence)"
 _PROGRAMS = (
     "chromium",

@@ -58,7 +58,7 @@ class Camera:
         self._opened.set_result((studio, asyncio.get_running_loop()))
         try:
             with suppress(CoherenceError):  # `shoot` tries again, and raises it to the caller.
-                await studio.browser()
+                await studio.warm_up()
             await self._closing.wait()
         finally:
             await studio.close()

@@ -11,6 +11,10 @@ def is_loopback(host: str) -> bool:
     return _is_among(host.strip(".[]"), LOOPBACK)
 
 
+def origin_of(url: str) -> str:
+    return "{}://{}".format(*urlsplit(url))
+
+
 def held_back_host(url: str, allowed: Sequence[str]) -> str:
     """The URL's host if the browser may not reach it, or else nothing."""
     try:

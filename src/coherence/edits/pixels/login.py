@@ -9,17 +9,19 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 from msgspec import Struct
 
-from coherence.edits.pixels.hosts import LOOPBACK, is_loopback
+from coherence.edits.pixels.hosts import LOOPBACK, is_loopback, origin_of
 from coherence.model.problems import InputError
 from coherence.model.quoting import quoted
 
 _LOGIN_PATH = re.compile(
-    r"(?<![a-z])(log[-_]?[io]n|sign[-_]?(in|on|up)|register|o?auth2?|authori[sz]e|authenticate"
-    r"|sso|saml2?|oidc|anmeld(en|ung)|sessions?/new|(reset|forgot)[-_]?password)(?![a-z])",
+    r"/([\w-]+[-_])?(log[-_]?in|logon|sign[-_]?(in|on|up))(\.\w+)?(/|$)"
+    r"|/(register|authori[sz]e|authenticate|anmeld(en|ung)|sessions?/new|openid-connect/auth"
+    r"|(reset|forgot)[-_]?password)/?$"
+    r"|^(/[a-z]{2}(-[a-z]{2})?)?/(o?auth2?|sso|saml2?|oidc)(/start)?/?$",
     re.IGNORECASE,
 )
 _PROVIDER = re.compile(
-    r"^(accounts?|id|identity)\.|\.(auth0|okta|clerk|authkit|amazoncognito)\."
+    r"^(accounts?|auth|id|identity|login|signin|sso)\.|\.(auth0|okta|clerk|authkit|amazoncognito)\."
     r"|[?&](client_id|redirect_uri|SAMLRequest)="
 )
 _SHORTEST_SECRET = 8
@@ -60,7 +62,7 @@ class Login(Struct):
             for cookie in self.cookies
             for domain in (LOOPBACK[:2] if _is_own(cookie.domain) else [cookie.domain])
         ]
-        ours = _Origin("{}://{}".format(*urlsplit(base_url)))
+        ours = _Origin(origin_of(base_url))
         others = []
         for origin in self.origins:
             if is_loopback(urlsplit(origin.origin).hostname or ""):
@@ -94,12 +96,11 @@ def read_login(root: Path, name: str | None) -> Login:
 
 def is_login_path(url: str) -> bool:
     parts = urlsplit(url)
-    return bool(_LOGIN_PATH.search(f"{parts.path}#{parts.fragment}".partition("?")[0]))
+    return any(_LOGIN_PATH.search(path.partition("?")[0]) for path in (parts.path, parts.fragment))
 
 
 def is_identity_provider(url: str) -> bool:
-    address = url.partition("://")[2]
-    return bool(_LOGIN_PATH.search(address.partition("?")[0]) or _PROVIDER.search(address))
+    return is_login_path(url) or bool(_PROVIDER.search(url.partition("://")[2]))
 
 
 def _is_own(domain: str) -> bool:

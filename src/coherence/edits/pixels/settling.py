@@ -31,7 +31,8 @@ class Survey(Struct, rename="camel"):
 
 def page_script(start_ms: int) -> str:
     values = f"START = {start_ms}, PATIENCE_MS = {PATIENCE_SECONDS * 1000}, TALLEST = {TALLEST}"
-    return f"(() => {{\nconst {values};\n{_sources()}}})();"
+    is_blank = 'window === top && location.protocol === "blob:"'  # Between two visits.
+    return f"(() => {{\nif ({is_blank}) return;\nconst {values};\n{_sources()}}})();"
 
 
 async def settle(page: Page, watch: Watch, masks: list[str]) -> Survey:

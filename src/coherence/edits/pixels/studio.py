@@ -7,23 +7,17 @@ from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
+from coherence.edits.pixels.browser import QUIET_FLAGS
 from coherence.edits.pixels.hosts import confining_flags
+from coherence.edits.pixels.lane import Lane
 from coherence.edits.pixels.login import Login
-from coherence.edits.pixels.model import Shot, Viewport, Visit
-from coherence.edits.pixels.visit import SCREENS, Visitor
+from coherence.edits.pixels.model import Shot, Visit
+from coherence.edits.pixels.tab import SCREENS
+from coherence.edits.pixels.visit import Visitor
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import quoted
 from coherence.workspace.ui_settings import Ui
 
-QUIET_FLAGS = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-domain-reliability",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--no-pings",
-)
 _STEADY_FLAGS = (
     "--disable-gpu",
     "--disable-partial-raster",
@@ -35,7 +29,17 @@ _STEADY_FLAGS = (
     "--blink-settings=imageAnimationPolicy=2,primaryHoverType=2,availableHoverTypes=2,"
     "primaryPointerType=4,availablePointerTypes=4",
 )
-_PAGES_AT_ONCE = 2
+# This list replaces Playwright's.
+_UNWANTED_FEATURES = (
+    # Each of these calls home.
+    "AimEnabled,AutofillServerCommunication,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,"
+    "OptimizationHints,PreconnectToSearch,Translate,"
+    # Each of these changes what a page does.
+    "DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,"
+    # Each of these starts a process or a frame that a visit does not need.
+    "BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,"
+    "SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup"
+)
 _BAD_SELECTORS = """selectors => selectors.filter(selector => {
   try { document.querySelector(selector); } catch { return true; }
 })"""
@@ -47,7 +51,7 @@ class Studio:
         self._playwright: Playwright | None = None
         self._browser: Browser | None = None
         self._launching = asyncio.Lock()
-        self._places = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._lanes = [Lane(viewport, self.browser) for viewport in SCREENS]
 
     async def browser(self) -> Browser:
         """Launches it, and again if it has crashed."""
@@ -56,15 +60,18 @@ class Studio:
                 self._browser = await self._launch()
             return self._browser
 
+    async def warm_up(self) -> None:
+        await self.browser()
+        state = self._login.state_at("http://127.0.0.1")
+        if not state["origins"]:  # Or it depends on the port, which is not known yet.
+            await asyncio.gather(*(lane.warm_up(state) for lane in self._lanes))
+
     async def shoot(self, base_url: str, visits: Sequence[Visit]) -> list[Shot]:
         visitor = Visitor(self._settings, self._login, base_url)
-        tasks = [
-            asyncio.create_task(self._shoot(visitor, visit, viewport))
-            for visit in visits
-            for viewport in SCREENS
-        ]
+        tasks = [asyncio.create_task(lane.shoot(visitor, visits)) for lane in self._lanes]
         try:
-            return await asyncio.gather(*tasks)
+            by_viewport = await asyncio.gather(*tasks)
+            return [shot for pair in zip(*by_viewport, strict=True) for shot in pair]
         finally:
             for task in tasks:
                 task.cancel()
@@ -74,16 +81,9 @@ class Studio:
             if self._playwright:
                 await self._playwright.stop()  # Which ends its browser.
 
-    async def _shoot(self, visitor: Visitor, visit: Visit, viewport: Viewport) -> Shot:
-        async with self._places:
-            try:
-                return await visitor.shoot(await self.browser(), visit, viewport)
-            except Error as error:
-                failure = f"Chromium failed: {quoted(error.message)}"
-                return Shot(visit.route, viewport, b"", status=0, failure=failure)
-
     async def _launch(self) -> Browser:
         flags = [*QUIET_FLAGS, *_STEADY_FLAGS, *confining_flags(self._settings.allowed_hosts)]
+        flags.append(f"--disable-features={_UNWANTED_FEATURES}")
         self._playwright = self._playwright or await async_playwright().start()
         try:
             browser = await self._playwright.chromium.launch(

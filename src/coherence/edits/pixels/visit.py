@@ -1,90 +1,47 @@
-"""Visits one page at one viewport, in a browser profile of its own."""
+"""Visits one page, and says what came of it."""
 
 import asyncio
-import time
-from contextlib import suppress
-from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from msgspec.structs import replace
-from playwright.async_api import Browser, Error, Page
+from playwright.async_api import Error
 
-from coherence.edits.pixels.hosts import held_back_host
+from coherence.edits.pixels.hosts import held_back_host, origin_of
 from coherence.edits.pixels.login import Login, is_identity_provider, is_login_path
-from coherence.edits.pixels.model import Shot, Viewport, Visit
+from coherence.edits.pixels.model import Shot, Visit
 from coherence.edits.pixels.picture import take_picture
-from coherence.edits.pixels.settling import page_script, settle
+from coherence.edits.pixels.settling import settle
+from coherence.edits.pixels.tab import Tab
 from coherence.edits.pixels.watch import Watch
-from coherence.model.problems import InputError
 from coherence.model.quoting import one_line
 from coherence.workspace.ui_settings import Ui
 
 VISIT_SECONDS = 45
-# In the past, where no saved login has expired yet. It is 2025-06-16 at 09:30 UTC.
-_INSTANT_MS = 1_750_066_200_000
-
-
-class Screen(NamedTuple):
-    width: int
-    height: int
-    zone: str
-
-
-# A day ahead of UTC and a day behind it: each shows date mismatches that the other misses.
-SCREENS: dict[Viewport, Screen] = {
-    "desktop": Screen(1440, 900, "Pacific/Kiritimati"),
-    "mobile": Screen(390, 844, "Pacific/Pago_Pago"),
-}
 
 
 class Visitor:
     def __init__(self, settings: Ui, login: Login, base_url: str) -> None:
+        self.origin, self.state = origin_of(base_url), login.state_at(base_url)
         self._settings, self._base = settings, base_url.rstrip("/")
-        self._state, self._secrets = login.state_at(base_url), login.secrets()
+        self._secrets = login.secrets()
 
-    async def shoot(self, browser: Browser, visit: Visit, viewport: Viewport) -> Shot:
-        shot = await self._shoot_at(browser, visit, viewport, _INSTANT_MS)
-        if any(fault.kind == "hydration" for fault in shot.faults):
-            # The server keeps real time, so a page that shows the year disagrees only with us.
-            today = await self._shoot_at(browser, visit, viewport, int(time.time() * 1000))
-            return shot if today.failure else replace(shot, faults=today.faults)
-        return shot
-
-    async def _shoot_at(self, browser: Browser, visit: Visit, viewport: Viewport, ms: int) -> Shot:
-        blank = Shot(visit.route, viewport, b"")
-        page = await self._open(browser, SCREENS[viewport], ms)
-        watch = Watch(page, self._settings.allowed_hosts, self._conceal)
-        try:
-            async with asyncio.timeout(VISIT_SECONDS):
-                shot = await self._render(page, watch, visit, blank)
-        except TimeoutError:
-            shot = replace(blank, failure=f"It did not answer within {VISIT_SECONDS} seconds.")
-        except Error as error:
-            shot = replace(blank, failure=f"It could not be opened: {self._cause(error)}")
-        url = page.url if page.url.startswith("http") else watch.destination
+    async def shoot(self, tab: Tab, visit: Visit) -> tuple[Shot, bool]:
+        """With whether it came to rest and opened no other origin, so that a wipe undoes it."""
+        page, blank = tab.page, Shot(visit.route, tab.viewport, b"")
+        with Watch(page, self._settings.allowed_hosts, self._conceal) as watch:
+            try:
+                async with asyncio.timeout(VISIT_SECONDS):
+                    shot = await self._render(tab, watch, visit, blank)
+            except TimeoutError:
+                shot = replace(blank, failure=f"It did not answer within {VISIT_SECONDS} seconds.")
+            except Error as error:
+                shot = replace(blank, failure=f"It could not be opened: {self._cause(error)}")
+        url = page.url if page.url.startswith("http") and shot.png else watch.destination
         shot = self._with_outcome(shot, visit, url, watch)
-        with suppress(Error):
-            await page.context.close()
-        return shot
+        return shot, not shot.failure and not shot.caveat and watch.origins == {self.origin}
 
-    async def _open(self, browser: Browser, screen: Screen, start_ms: int) -> Page:
-        try:
-            context = await browser.new_context(
-                viewport={"width": screen.width, "height": screen.height},
-                timezone_id=screen.zone,
-                locale="de-DE",
-                storage_state=self._state,
-                accept_downloads=False,
-            )
-        except Error:
-            if not self._settings.login_state or not browser.is_connected():
-                raise
-            # Playwright's message could quote the file.
-            raise InputError("Chromium refuses `ui.loginState`. Save the login again.") from None
-        await context.add_init_script(page_script(start_ms))
-        return await context.new_page()
-
-    async def _render(self, page: Page, watch: Watch, visit: Visit, blank: Shot) -> Shot:
+    async def _render(self, tab: Tab, watch: Watch, visit: Visit, blank: Shot) -> Shot:
+        page = tab.page
         masks = [m for key in ("*", visit.route) for m in self._settings.masks.get(key, ())]
         await page.goto(self._base + visit.url, wait_until="commit", timeout=0)
         survey = await settle(page, watch, masks)
@@ -92,7 +49,7 @@ class Visitor:
             return replace(blank, failure="It went on to a page that could not be opened.")
         return replace(
             blank,
-            png=await take_picture(page, survey.width, survey.height),
+            png=await take_picture(tab, survey.width, survey.height),
             text=self._conceal(survey.text),
             asks_for_login=survey.has_login_form,
             caveat=survey.caveat,

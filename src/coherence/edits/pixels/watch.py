@@ -6,12 +6,12 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Literal
+from typing import Any, Literal, Self
 
 from playwright.async_api import ConsoleMessage, Error, Page, Request, Response, WebSocket
 
 from coherence.edits.pixels.faults import page_fault
-from coherence.edits.pixels.hosts import held_back_host
+from coherence.edits.pixels.hosts import held_back_host, origin_of
 from coherence.edits.pixels.model import PageFault
 
 PATIENCE_SECONDS = 6  # For one request. A long poll is never answered.
@@ -30,19 +30,31 @@ class Watch:
         self.fetched_data = False
         self.gave_up = False
         self.held_back: set[str] = set()
+        self.origins: set[str] = set()  # Of the documents that it opened.
         self.destination = ""  # Of the last navigation, even one that failed.
         self.document: Response | None = None
         self._page, self._allowed, self._conceal = page, allowed, conceal
         self._pending: dict[Request, float] = {}
         self._answered = asyncio.Event()
         self._faults: Counter[PageFault] = Counter()
-        page.on("request", self._on_request)
-        page.on("response", self._on_response)
-        page.on("requestfinished", self._on_end)
-        page.on("requestfailed", self._on_end)
-        page.on("websocket", self._on_socket)
-        page.on("console", self._on_console)
-        page.on("pageerror", self._on_error)
+        self._listeners: dict[Any, Any] = {
+            "request": self._on_request,
+            "response": self._on_response,
+            "requestfinished": self._on_end,
+            "requestfailed": self._on_end,
+            "websocket": self._on_socket,
+            "console": self._on_console,
+            "pageerror": self._on_error,
+        }
+
+    def __enter__(self) -> Self:
+        for event, listener in self._listeners.items():
+            self._page.on(event, listener)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for event, listener in self._listeners.items():
+            self._page.remove_listener(event, listener)
 
     async def answers(self) -> None:
         """Waits for each request that is under way."""
@@ -94,6 +106,8 @@ class Watch:
             self._pending[request] = time.monotonic()
 
     def _on_response(self, response: Response) -> None:
+        if response.request.is_navigation_request():
+            self.origins.add(origin_of(response.url))
         if self._is_navigation(response.request):
             self.document = response
         if response.headers.get("content-type", "").startswith(("text/event-stream", "multipart/")):

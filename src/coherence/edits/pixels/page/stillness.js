@@ -49,7 +49,6 @@ function holdStill() {
     root.querySelectorAll("video").forEach(stopVideo);
     root.querySelectorAll("img").forEach(loadImage);
     for (const frame of root.querySelectorAll("iframe[loading=lazy]")) frame.loading = "eager";
-    for (const marquee of root.querySelectorAll("marquee")) marquee.scrollAmount = 0;
   }
   document.documentElement?.getBoundingClientRect(); // Fonts load once a layout needs them.
   if (document.fonts.status === "loading" && !gaveUp) track(document.fonts.ready);

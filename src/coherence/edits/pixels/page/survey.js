@@ -80,7 +80,10 @@ function finish(masks) {
     if (getComputedStyle(element).contentVisibility === "auto")
       force(element, { "content-visibility": "visible" });
   for (const field of everywhere(":focus")) force(field, { "caret-color": "transparent" });
-  masks.flatMap(everywhere).forEach(mask);
+  // The browser moves these by itself, out of reach of `getAnimations`.
+  for (const bar of everywhere("progress:indeterminate")) bar.value = 0;
+  for (const marquee of everywhere("marquee")) marquee.replaceWith(...marquee.childNodes);
+  masks.flatMap((selector) => everywhere(selector)).forEach(mask);
   holdStill();
   const page = document.scrollingElement ?? document.documentElement;
   return {

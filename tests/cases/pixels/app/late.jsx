@@ -1,0 +1,3 @@
+export default function Late() {
+  return <p>imported at {performance.now()}</p>;
+}

@@ -1,0 +1,3 @@
+export default function Linked() {
+  return <h1>Linked</h1>;
+}

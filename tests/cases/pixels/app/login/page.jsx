@@ -1,0 +1,3 @@
+export default function Login() {
+  return <h1>Who are you?</h1>;
+}

@@ -1,0 +1,5 @@
+import { Lively } from "./lively";
+
+export default function Home() {
+  return <Lively />;
+}
