@@ -32,7 +32,7 @@ _WELCOME = {"app/layout.tsx": "layout.tsx", "app/page.tsx": "page.tsx"}
 _THEME = {"app/globals.css": "globals.css"}
 _SCAFFOLD = {
     ".gitignore": "gitignore",
-    "next.config.ts": "next.config.ts",
+    "postcss.config.mjs": "postcss.config.mjs",
     "package.json": "package.json.in",
     "tsconfig.json": "tsconfig.json.in",
 }

@@ -1,7 +1,0 @@
-import type { NextConfig } from "next";
-
-const config: NextConfig = {
-  turbopack: { rules: { "*.css": { loaders: ["@tailwindcss/turbopack"], as: "*.css" } } },
-};
-
-export default config;
