@@ -48,7 +48,7 @@ lint: $(ENVIRONMENT)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-bench: typescript
+bench: typescript chromium $(NEXT_APP) $(VITE_APP)
 	XDG_CACHE_HOME="$(CURDIR)/.tools/cache" $(BIN)/python -m bench $(ARGS)
 
 accuracy: typescript

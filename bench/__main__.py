@@ -24,6 +24,7 @@ from bench.scope import edit_to_page
 from bench.structure import first_map, hooks_while_refining
 from bench.tour.report import TOUR, USUAL_CORPORA, tour
 from bench.trust import trust
+from bench.ui import ui
 
 PARTS = {"runs": Scenarios.runs, "hooks": Scenarios.hooks, "references": Scenarios.references}
 # Parts that need only one corpus: each one's heading, and what gives its table.
@@ -47,7 +48,7 @@ FEATURES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    every_part = [*PARTS, *FEATURES, *TOUR, "scale"]
+    every_part = [*PARTS, *FEATURES, *TOUR, "scale", "ui"]
     parser.add_argument(
         "--only", nargs="+", action="extend", default=[], choices=[*CORPORA, *every_part]
     )
@@ -68,12 +69,15 @@ def main() -> None:
         except WrongAnswerError as error:
             sys.exit(f"{name}: {error}")
     try:
+        if "scale" in parts:
+            print(f"\n### Growth\n\n{scale(options.times, options.seed)}", flush=True)
+        for text in ui(options.rounds) if "ui" in parts else ():
+            print(text, flush=True)
         if toured := [part for part in parts if part in TOUR]:
             corpora = [CORPORA[n] for n in options.only if n in CORPORA]
             corpora = corpora or [CORPORA[name] for name in USUAL_CORPORA]
-            print(*tour(corpora, toured, options.rounds, options.seed), sep="\n", flush=True)
-        if "scale" in parts:
-            print(f"\n### Growth\n\n{scale(options.times, options.seed)}")
+            for text in tour(corpora, toured, options.rounds, options.seed):
+                print(text, flush=True)
     except WrongAnswerError as error:
         sys.exit(str(error))
 

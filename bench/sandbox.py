@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -47,8 +47,15 @@ def megabytes(pid: int, without: str = "") -> float:
     return total / 1e6
 
 
+LayOut = Callable[[Corpus, Path], None]
+
+
+def _clone(corpus: Corpus, root: Path) -> None:
+    git(root.parent, "clone", "-q", "--shared", repository(corpus), root)
+
+
 class Sandbox:
-    def __init__(self, corpus: Corpus, folder: Path) -> None:
+    def __init__(self, corpus: Corpus, folder: Path, lay_out: LayOut = _clone) -> None:
         self.corpus, self.folder = corpus, folder
         self.root, self.home = folder / corpus.name, folder / "home"
         self.environment = {
@@ -58,7 +65,7 @@ class Sandbox:
             "COHERENCE_HOME": sys.prefix,
             **{f"XDG_{k}_HOME": str(self.home / k.lower()) for k in ("CACHE", "STATE", "CONFIG")},
         }
-        git(folder, "clone", "-q", "--shared", repository(corpus), self.root)
+        lay_out(corpus, self.root)
         self._empty_home()
 
     def run(self, *command: str | Path, stdin: str | int = "", cwd: Path | None = None) -> Timed:
@@ -115,9 +122,9 @@ class Sandbox:
 
 
 @contextmanager
-def sandbox(corpus: Corpus) -> Iterator[Sandbox]:
+def sandbox(corpus: Corpus, lay_out: LayOut = _clone) -> Iterator[Sandbox]:
     with tempfile.TemporaryDirectory(prefix="coherence-bench-") as folder:
-        box = Sandbox(corpus, Path(folder).resolve())
+        box = Sandbox(corpus, Path(folder).resolve(), lay_out)
         try:
             yield box
         finally:
