@@ -19,6 +19,7 @@ CHECKERS := .tools/checkers/.installed
 SARIF := .tools/sarif/.installed
 VITE_APP := .tools/ui/vite/.installed
 NEXT_APP := .tools/ui/next/.installed
+TAILWIND_3 := .tools/ui/tailwind3/.installed
 ORCHESTRATORS := $(foreach name,langgraph crewai autogen,.tools/orchestrators/$(name)/.installed)
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
@@ -28,7 +29,7 @@ need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
 
-test-full: tools $(NEXT_APP) $(ORCHESTRATORS) more-agents shells
+test-full: tools $(NEXT_APP) $(TAILWIND_3) $(ORCHESTRATORS) more-agents shells
 	$(BIN)/pytest -n auto -m full $(ARGS)
 
 layers: $(ENVIRONMENT)
