@@ -45,7 +45,7 @@ def preview_of(root: Path, app: App, component: Component) -> Shown | str:
 
 
 def _is_component(name: str) -> bool:
-    return name[:1].isupper() and not name.isupper()
+    return name[:1].isupper() and "_" not in name
 
 
 def _is_plain(component: Component, source: Source) -> bool:
