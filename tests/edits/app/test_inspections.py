@@ -152,6 +152,29 @@ def test_tailwind_decides_which_classes_exist(project):
     ]
 
 
+@pytest.mark.full
+def test_tailwind_3_is_asked_through_its_config(project):
+    config = "export default { content: [], theme: { extend: { colors: { brand: 'red' } } } }"
+    files = {"src/index.css": "@tailwind utilities;", "tailwind.config.ts": config}
+    install_packages("tailwind3", project.write(FILES | files).root)
+    text = '<a className="bg-brand bg-red-500 md:bg-cover hover:bg-brnad" />'
+    written = set(project.root.rglob("*")) | {project.root / "src/a.tsx"}
+
+    assert unknown(project, {"src/a.tsx": text}) == [("src/a.tsx", "hover:bg-brnad")]
+    assert unknown(project, {"tailwind.config.ts": config.replace("brand", "accent")}) == [
+        ("src/a.tsx", "bg-brand"),
+        ("src/old.tsx", "hover:bg-brand/90"),
+    ]
+    assert set(project.root.rglob("*")) == written
+
+
+def test_a_package_that_is_not_installed_may_define_a_variable(project):
+    manifest = {"dependencies": {"vite": "8", "kit": "1"}}
+    project.write(FILES | {"package.json": manifest, "src/index.css": '@import "kit/a.css";'})
+
+    assert unknown(project, {"src/a.css": "a { top: var(--gap) }"}) == []
+
+
 def test_tailwind_is_asked_only_about_new_candidates(project):
     project.write(FILES)
 

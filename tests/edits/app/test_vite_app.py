@@ -156,6 +156,11 @@ def test_a_route_that_cannot_be_read_is_named_and_reaches_all(project):
     assert app.reach["src/chart.tsx"] == ("/",)
 
 
+def test_an_endless_helper_is_given_up(project):
+    app = read(project, "useRoutes(f())", "const f = () => [...f(), ...f(), ...f()]")
+    assert "ui.routes" in app.problems[0]
+
+
 def test_every_file_reaches_a_route_of_the_config(project):
     app = read(project, f"useRoutes({LIST})", routes=("/extra", "/team"))
 

@@ -52,8 +52,7 @@ def _users(graph: Graph, files: Collection[str]) -> dict[Place, set[str]]:
     found = defaultdict(set)
     for file in files:
         definitions = graph.sources[file].definitions.values()
-        uses = {(u.name, u.member, u.module): u for each in definitions for u in each.uses}
-        for target in {target for use in uses.values() for target in graph.targets(file, use)}:
+        for target in graph.all_targets(file, (use for each in definitions for use in each.uses)):
             names = graph.sources[target.file].exports if target.name == EVERYTHING else ()
             for each in [target._replace(name=name) for name in names] or [target]:
                 if origin := graph.origin(each):

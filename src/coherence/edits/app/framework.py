@@ -9,6 +9,7 @@ from coherence.workspace.root import CONFIG_NAME
 from coherence.workspace.ui_settings import Framework, Ui
 
 _KNOWN: tuple[Framework, ...] = ("next", "vite")
+_KINDS = ("dependencies", "devDependencies")
 # These build on Vite, but neither start at index.html nor serve as it does.
 _OWN_SERVERS = frozenset({"@react-router/dev", "@remix-run/dev", "@sveltejs/kit", "astro", "nuxt"})
 
@@ -30,7 +31,7 @@ def framework_of(root: Path, settings: Ui) -> Framework:
     return framework
 
 
-def dependencies(root: Path, folder: str) -> set[str]:
+def dependencies(root: Path, folder: str, kinds: tuple[str, ...] = _KINDS) -> set[str]:
     path = inside(folder, "package.json")
     try:
         manifest = json.loads((root / path).read_bytes())
@@ -38,7 +39,7 @@ def dependencies(root: Path, folder: str) -> set[str]:
         return set()
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read: {error}. Make it valid JSON.") from error
-    keys = ("dependencies", "devDependencies") if isinstance(manifest, dict) else ()
+    keys = kinds if isinstance(manifest, dict) else ()
     return {name for key in keys if isinstance(manifest.get(key), dict) for name in manifest[key]}
 
 

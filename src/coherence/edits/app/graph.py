@@ -34,6 +34,7 @@ class Graph:
         self._claimed: dict[str, list[Span]] = defaultdict(list)
         self._edges: dict[Place, tuple[Place, ...]] = {}
         self._origins: dict[Place, Place | None] = {}
+        self._offers: dict[str, dict[str, str]] = {}  # The file behind each name of a barrel's.
 
     def claim(self, span: Span) -> None:
         """What a route's declaration uses is that route's, not the router's."""
@@ -73,6 +74,10 @@ class Graph:
             return [Place(file, use.name)] if use.name in source.definitions else []
         return [Place(each, name, name != LOOSE) for each in self.sources.resolve(file, module)]
 
+    def all_targets(self, file: str, uses: Iterable[Use]) -> set[Place]:
+        distinct = {(use.name, use.member, use.module): use for use in uses}
+        return {target for use in distinct.values() for target in self.targets(file, use)}
+
     def origin(self, place: Place) -> Place | None:
         """The definition behind an export."""
         if not place.is_export:
@@ -90,9 +95,9 @@ class Graph:
         yield Place(file, LOOSE)
         if not place.is_export:
             claimed, definition = self._claimed[file], source.definitions.get(place.name)
-            for use in definition.uses if definition else ():
-                if not any(span.holds(use.offset) for span in claimed):
-                    yield from self.targets(file, use)
+            uses = definition.uses if definition else ()
+            free = (u for u in uses if not any(span.holds(u.offset) for span in claimed))
+            yield from self.all_targets(file, free if claimed else uses)
         elif place.name == EVERYTHING:
             yield from (Place(file, name, True) for name in source.exports)
             yield from map(whole, self._starred(file))
@@ -105,14 +110,18 @@ class Graph:
             return self.targets(file, Use(exports[export.name], 0))
         if export.name in (DEFAULT, EVERYTHING):
             return []
-        offering = (each for each in self._starred(file) if self._offers(each, export.name, {file}))
-        return [Place(each, export.name, True) for each in offering]
+        if file not in self._offers:
+            starred = self._starred(file)
+            self._offers[file] = {n: f for f in starred for n in self._names(f, {file})}
+        offering = self._offers[file].get(export.name)
+        return [Place(offering, export.name, True)] if offering else []
 
-    def _offers(self, file: str, name: str, seen: set[str]) -> bool:
-        seen.add(file)
-        return name in self.sources[file].exports or any(
-            self._offers(each, name, seen) for each in self._starred(file) if each not in seen
-        )
+    def _names(self, file: str, seen: set[str]) -> Iterator[str]:
+        if file not in seen:
+            seen.add(file)
+            yield from self.sources[file].exports
+            for each in self._starred(file):
+                yield from self._names(each, seen)
 
     def _starred(self, file: str) -> list[str]:
         resolve = self.sources.resolve

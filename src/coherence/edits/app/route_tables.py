@@ -22,6 +22,7 @@ _SAME_ITEMS = ("filter", "flat", "slice", "sort", "toSorted", "reverse", "concat
 _PASSES_ON = ("createRoutesFromElements", "createRoutesFromChildren", "useMemo")
 _NOTHING = ("null", "undefined", "false", "true")
 _DEEPEST = 40
+_MOST_STEPS = 20_000  # A helper that calls itself twice would otherwise take for ever.
 
 
 class Branch(NamedTuple):
@@ -35,6 +36,7 @@ class RouteTables:
     def __init__(self, graph: Graph) -> None:
         self._graph, self.values = graph, Values(graph)
         self.problems: list[str] = []
+        self._steps = 0
 
     def table_at(self, path: str, offset: int) -> Value:
         """The call or the element that starts there."""
@@ -97,7 +99,8 @@ class RouteTables:
         if value is None or value.text in _NOTHING or self._is_generated(value):
             return
         node, inner = value.node, None
-        if depth > _DEEPEST:
+        self._steps += 1
+        if depth > _DEEPEST or self._steps > _MOST_STEPS:
             pass
         elif node.type in ("object", *ELEMENTS):
             yield value, ()

@@ -75,7 +75,7 @@ class Sources:
 
     def resolve(self, path: str, module: str) -> tuple[str, ...]:
         """The files that an import names: none for a package, many for a pattern."""
-        key = posixpath.dirname(path), module, path.endswith(SCRIPTS)
+        key = path.rpartition("/")[0], module, path.endswith(SCRIPTS)
         if key not in self._resolved:
             self._resolved[key] = tuple(self._find(path, module.partition("?")[0]))
         return self._resolved[key]

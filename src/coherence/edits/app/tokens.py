@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from coherence.edits.app.graph import Graph, Place
 from coherence.edits.app.model import Token
 from coherence.edits.app.roles import STYLES
-from coherence.edits.app.source import LOOSE, Property, Use
+from coherence.edits.app.source import LOOSE, Definition, Property
 from coherence.edits.app.utilities import theme_names
 
 _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)")
@@ -20,6 +20,7 @@ class Theme:
         self._all = [
             (f, each) for f in sheets for each in graph.sources[f].properties if each.place
         ]
+        self._helpers: dict[Place, set[Place]] = {}
         self._refers: dict[str, set[str]] = defaultdict(set)
         for _, each in self._all:
             self._refers[each.name].update(_VARIABLE.findall(each.value))
@@ -44,33 +45,29 @@ class Theme:
             yield Token(name, each.value, dark.get(name), file, each.line, used_by)
 
     def _words(self, places: list[Place]) -> set[str]:
-        """Those of the definitions, of their helpers in the file and of its stylesheets."""
-        graph, words = self._graph, set[str]()
-        file = places[0].file
-        seen, waiting = set(places), list(places)
-        for use in graph.sources[file].definitions[LOOSE].uses:
-            waiting += (p for p in graph.targets(file, use) if p.file.endswith(STYLES))
+        """Those of the definitions, of their helpers and of their stylesheets."""
+        waiting = [*places, Place(places[0].file, LOOSE)]
+        seen, words = set(waiting), set[str]()
         while waiting:
             place = waiting.pop()
-            is_sheet = place.file.endswith(STYLES)
-            source = graph.sources[place.file]
-            if definition := source.definitions.get(LOOSE if is_sheet else place.name):
+            if definition := self._graph.sources[place.file].definitions.get(place.name):
                 words.update(definition.words)
-                for use in () if is_sheet else definition.uses:
-                    fresh = {p for p in self._helpers(file, place.file, use) if p not in seen}
-                    seen |= fresh
-                    waiting += fresh
+                if place not in self._helpers:
+                    self._helpers[place] = set(self._helpers_of(place, definition))
+                waiting += self._helpers[place] - seen
+                seen |= self._helpers[place]
         return words
 
-    def _helpers(self, home: str, file: str, use: Use) -> Iterator[Place]:
+    def _helpers_of(self, place: Place, definition: Definition) -> Iterator[Place]:
         """Stylesheets, and definitions such as `buttonVariants` that are no other component."""
-        for target in self._graph.targets(file, use):
+        graph = self._graph
+        for target in graph.all_targets(place.file, definition.uses):
             if target.file.endswith(STYLES):
-                yield target
-            elif (origin := self._graph.origin(target)) and (
-                origin.file == home or not origin.name[:1].isupper() or origin.name.isupper()
-            ):
-                yield origin
+                yield Place(target.file, LOOSE)
+            elif place.name != LOOSE and (origin := graph.origin(target)):
+                declared = graph.sources[origin.file].components
+                if origin.file == place.file or all(d.definition != origin.name for d in declared):
+                    yield origin
 
     def _properties_behind(self, words: set[str]) -> set[str]:
         found = {word for word in words if word.startswith("--")}

@@ -45,11 +45,12 @@ def unknown(root: Path, settings: Ui, app: App, changed: Changed) -> list[Proble
     orphans = set(_references_to(removed, definers)) if removed else set()
     spots = [spot for spot in sorted({*new, *orphans}) if defined.isdisjoint(_meanings(spot))]
     undefined = {name for name in set(map(_name, spots)) if not definers.in_project(name)}
+    undefined -= {name for name in undefined - removed if _was_used(name, definers, own)}
     spots = [spot for spot in spots if _name(spot) in undefined]
     if spots:
         spots = _unknown_to_tailwind(root, app, spots)
     if doubtful := {_name(spot) for spot in spots} - {_name(spot) for spot in orphans}:
-        cleared = doubtful if definers.has_remote_sheet else definers.in_packages(doubtful)
+        cleared = doubtful if definers.is_partial else definers.in_packages(doubtful)
         spots = [spot for spot in spots if _name(spot) not in cleared]
     return [_problem(app, spot, spot in orphans) for spot in spots]
 
@@ -71,6 +72,12 @@ def _may_be_token(app: App, name: str) -> bool:
         return False
     is_spacing = any(each.startswith("--spacing") for each in theme_names(name))
     return not is_spacing or any(each.startswith("--spacing-") for each in app.theme)
+
+
+def _was_used(name: str, definers: Definers, changed: Changed) -> bool:
+    """A variable that the application already relied on is likely a library's."""
+    old = (changed[path][0] if path in changed else text for path, text in definers.texts.items())
+    return name.startswith("--") and any(f"var({name})" in text for text in old)
 
 
 def _name(spot: Spot) -> str:
@@ -122,9 +129,9 @@ def _problem(app: App, spot: Spot, is_orphan: bool) -> Problem:
         message = f"{subject} uses a token that this edit removed or renamed."
         return Problem(spot.file, spot.line, message, "Change this use too, or keep the token.")
     meant = closest(name, set(_alternatives(app, name)))
-    fix = f"Use {quoted(meant)}, " if meant else "Use a token that exists, "
+    hint = f" The closest is {quoted(meant)}." if meant else ""
     message = f"{subject} names a token that does not exist, so it styles nothing."
-    return Problem(spot.file, spot.line, message, f"{fix}or define this one.")
+    return Problem(spot.file, spot.line, message, f"Use one that exists, or define it.{hint}")
 
 
 def _alternatives(app: App, name: str) -> Iterable[str]:

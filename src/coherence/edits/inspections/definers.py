@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from coherence.code.python.roots import folders_above
 from coherence.edits.app.css import without_comments
+from coherence.edits.app.framework import dependencies
 from coherence.edits.app.model import App
-from coherence.edits.app.roles import MARKUP, SCRIPTS, STYLES, inside
+from coherence.edits.app.roles import MARKUP, SCRIPTS, STYLES
 from coherence.edits.app.sources import text_of
 from coherence.edits.inspections.additions import is_generated
 
@@ -22,6 +22,7 @@ _REMOTE_SHEET = re.compile(r"""(?:@import\s[^;\n]*|href=["'])https?://(?!fonts\.
 _MADE_UP = ("tw", "radix", "mui", "joy", "mantine", "chakra", "ant", "nextui", "heroui", "reka")
 # Large, and sure to hold the usual names of tokens for pages of their own.
 _UNSEARCHED = ("next", "react", "react-dom", "vite", "tailwindcss", "typescript", "lucide-react")
+_NEEDED = ("dependencies", "peerDependencies")
 
 
 class Definers:
@@ -36,8 +37,10 @@ class Definers:
         return {path: text for path, text in texts.items() if not is_generated(text)}
 
     @property
-    def has_remote_sheet(self) -> bool:
-        return any(".css" in text and _REMOTE_SHEET.search(text) for text in self.texts.values())
+    def is_partial(self) -> bool:
+        """A stylesheet on another server, or a package that is missing, may define anything."""
+        texts = (text for text in self.texts.values() if ".css" in text)
+        return None in self._imported.values() or any(map(_REMOTE_SHEET.search, texts))
 
     def in_project(self, name: str) -> bool:
         if name.startswith("--"):
@@ -74,13 +77,32 @@ class Definers:
         texts = (text for text in self.texts.values() if "--" in text)
         return tuple({start for text in texts for start in _BUILT_NAME.findall(text)})
 
+    @cached_property
+    def _imported(self) -> dict[str, Path | None]:
+        """The dependencies that the source imports, and where each is installed."""
+        names = {name for text in self.texts.values() for name in _PACKAGE.findall(text)}
+        declared = dependencies(self._root, self._app.folder)
+        found = {name: _installed(self._root / self._app.folder, name) for name in sorted(names)}
+        return {
+            name: home
+            for name, home in found.items()
+            if name not in _UNSEARCHED and (home or name in declared)
+        }
+
     def _package_files(self, suffixes: tuple[str, ...]) -> Iterator[Path]:
-        imported = {name for text in self.texts.values() for name in _PACKAGE.findall(text)}
-        above = folders_above(inside(self._app.folder, "package.json"))
-        homes = [self._root / folder / "node_modules" for folder in above]
-        homes += [folder / "node_modules" for folder in self._root.parents]
-        for name in sorted(imported.difference(_UNSEARCHED)):
-            package = next((home / name for home in homes if (home / name).is_dir()), None)
-            for folder, inner, files in os.walk(package) if package else ():
+        """A component kit often leaves its variables to the packages that it builds on."""
+        direct = [home for home in self._imported.values() if home]
+        below = (
+            _installed(home, name)
+            for home in direct
+            for name in sorted(dependencies(home, "", _NEEDED) - {*_UNSEARCHED})
+        )
+        for package in dict.fromkeys((*direct, *filter(None, below))):
+            for folder, inner, files in os.walk(package):
                 inner[:] = [each for each in inner if each != "node_modules"]
                 yield from (Path(folder, file) for file in files if file.endswith(suffixes))
+
+
+def _installed(user: Path, name: str) -> Path | None:
+    homes = (folder / "node_modules" / name for folder in (user, *user.parents))
+    return next((home.resolve() for home in homes if home.is_dir()), None)

@@ -94,7 +94,8 @@ def _problem(app: App, spot: Spot) -> Problem:
         instead = f"{use}-{name}" if name else f"var({token.name})"
         if not name and is_colour and token.value[:1].isdigit():
             instead = f"{'hsl' if '%' in token.value else 'rgb'}({instead})"
-        fix = f"Use {quoted(instead)}, which has the same value."
+        in_theme = " in the light theme" if token.dark not in (None, token.value) else ""
+        fix = f"Use {quoted(instead)}, which has the same value{in_theme}."
     message = f"{quoted(spot.text)} is a hardcoded {'colour' if is_colour else 'size'}."
     return Problem(spot.file, spot.line, message, fix)
 
