@@ -163,6 +163,17 @@ def renders(state: str) -> None:
     click.echo(f"Renders are {state}.")
 
 
+@edit.command()
+@click.argument("url")
+def login(url: str) -> None:
+    """Log in to your running application at URL by hand, and save that as `ui.loginState`."""
+    from coherence.edits.pixels.signing_in import save_login
+
+    root = project_root()
+    confirm("save a login", "A browser will open. Log in there, then close its window. Go on?")
+    click.echo(f"Saved {save_login(root, _settings(root), url).relative_to(root)}.")
+
+
 def _confirm_no_render(is_asked: bool) -> None:
     if is_asked:
         confirm(_SWITCH, "Let edits count although no page is compared?")

@@ -32,10 +32,10 @@ class Photographer:
 
     @cached_property
     def before(self) -> Build:
-        """The baseline's build. If the cache has lost it, it is made again."""
-        return self._site.kept(self._edit.baseline.build) or self.rebuilt()
+        return self.build_as_before()
 
-    def rebuilt(self) -> Build:
+    def build_as_before(self, afresh: bool = False) -> Build:
+        """The cache has this build, unless it was deleted."""
         root, edit = self._store.root, self._edit
         timeline = Timeline(root, edit.past)
         was = {change.path: timeline.earlier(change.path) for change in changes_of(root, edit)}
@@ -45,7 +45,7 @@ class Photographer:
         if lost & {*edit.declared}:
             raise NotServedError("No copy of a changed file was kept to build it from.")
         overlay = {path: each.content for path, each in was.items() if path not in lost}
-        return self._site.build(overlay, afresh=True)
+        return self._site.build(overlay, afresh=afresh)
 
     def shoot(self, build: Build, visits: Collection[Visit]) -> dict[str, Page]:
         """One build is served at a time, so that each has the same origin."""

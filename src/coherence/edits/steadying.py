@@ -60,7 +60,7 @@ def steadied(
     # A prerendered page can hold the time of its build, which only another build shows.
     built = [route for route in pairs if pairs[route].before.is_static and differs(route)]
     if any(route in must_match for route in built):
-        for route, page in again(photographer.rebuilt(), built).items():
+        for route, page in again(photographer.build_as_before(afresh=True), built).items():
             is_unstable = not photographer.is_same(pairs[route].before, page)
             pairs[route] = pairs[route]._replace(is_unstable=is_unstable)
     return pairs
