@@ -139,7 +139,8 @@ def test_only_the_named_builds_are_kept(app):
     site.keep_only([first.key])
     later = built(site, {"d.txt": b""})
 
-    assert [build.folder.exists() for build in (first, *others)] == [True, False, False]
+    assert [site.kept(build.key) for build in (first, *others)] == [first, None, None]
+    assert not any(build.folder.exists() for build in others)
     assert sorted(path.name for path in later.folder.glob("?.txt")) == ["d.txt"]
 
 

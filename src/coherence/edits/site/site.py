@@ -59,6 +59,13 @@ class Site:
                 raise
             return checking.result(), built
 
+    def kept(self, key: str) -> Build | None:
+        """None if the cache has lost any of it."""
+        from coherence.edits.site.shelf import Shelf
+
+        shelf = Shelf(self._project)
+        return Build(key, shelf.folder(key)) if shelf.has(key) else None
+
     def serve(self, build: Build) -> AbstractContextManager[str]:
         """Gives the URL to which a route is appended. It has the base path, and no last slash."""
         from coherence.edits.site.servers import serve
