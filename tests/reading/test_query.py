@@ -109,6 +109,20 @@ def test_relies_on_is_complete_for_a_door_that_many_files_name(app):
     }
 
 
+def test_a_caller_of_a_common_door_is_found_through_other_files_aliases(app):
+    jobs = {f"application/job{number:02}.py": CALLER for number in range(60)}
+    aliases = {
+        "application/first.py": "from app.store import door as gate\n",
+        "application/second.py": "from application.first import gate as hatch\n",
+        "application/user.py": "from application.second import hatch\n\nhatch()\n",
+    }
+    app.write(jobs | aliases)
+
+    (rule,) = ask(app, "invariants", "application/user.py")["invariants"]
+
+    assert rule["ties"] == {"application/user.py": ["caller"]}
+
+
 def test_relies_on_tells_doors_apart_and_keeps_doubtful_uses(project):
     project.write(
         {

@@ -34,11 +34,13 @@ def read_specs(root: Path) -> Specs:
     return replace(specs, problems=(*problems, *specs.problems))
 
 
-def check_now(root: Path, invariants: Sequence[Invariant], with_callers: bool = False) -> Checked:
+def check_now(
+    root: Path, invariants: Sequence[Invariant], callers_in: Sequence[str] = ()
+) -> Checked:
     """Records nothing. Tests are not run: their verdicts come from the records."""
     entries: dict[Key, Entry] = {}
     if addresses := [invariant.address for invariant in invariants if invariant.is_searched]:
-        report = request_run(root, addresses, with_callers=with_callers)
+        report = request_run(root, addresses, callers_in=callers_in)
         for result in report.results:
             entry = result.entry
             calls = (s for of in report.callers if of.invariant == result.address for s in of.sites)

@@ -56,7 +56,7 @@ def invariants(paths: tuple[str, ...], as_json: bool) -> None:
     root = project_root()
     asked = list(dict.fromkeys(from_root(root, path) for path in paths))
     specs = read_specs(root)
-    statuses, entries = check_now(root, specs.invariants, with_callers=True)
+    statuses, entries = check_now(root, specs.invariants, callers_in=asked)
     ties: dict[Status, dict[str, tuple[str, ...]]] = {}
     for path in asked:
         for invariant, how in bearing_on(specs, path, entries).items():

@@ -38,7 +38,7 @@ def relies_on(chokepoint: str, as_json: bool) -> None:
     specs = read_specs(root)
     doors = select_doors(specs.invariants, _rooted(root, chokepoint))
     chosen = {(invariant.address, door.text) for invariant, door in doors}
-    report = request_run(root, {address for address, _ in chosen}, with_callers=True)
+    report = request_run(root, {address for address, _ in chosen}, callers_in=["."])
     answers: dict[tuple[str, str], Reliance] = {}
     for callers in (each for each in report.callers if (each.invariant, each.door) in chosen):
         answer = answers.setdefault((callers.door, callers.file), _reliance(callers, specs))

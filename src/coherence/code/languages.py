@@ -11,7 +11,10 @@ _IDENTIFIER = re.compile(r"[^\W\d][\w$]*")
 
 
 def language_of(path: str) -> Language | None:
-    return next((language for language in LANGUAGES if language.is_source(path)), None)
+    for language in LANGUAGES:  # Asked of every file, where a generator would triple the time.
+        if language.is_source(path):
+            return language
+    return None
 
 
 def declared_names(path: str, text: bytes) -> set[str]:

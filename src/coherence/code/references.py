@@ -18,8 +18,9 @@ _SLICE = 16  # Stale files that one step of background work takes.
 
 
 class References:
-    def __init__(self, corpus: Corpus) -> None:
-        self.corpus = corpus
+    def __init__(self, corpus: Corpus, within: set[str] | None = None) -> None:
+        """`within` limits one search to some files, which must include all that they import."""
+        self.corpus, self._within = corpus, within
         self._trackers: dict[Target, Tracker] = {}
         self._ripple = Ripple(corpus, self._examined)
 
@@ -39,7 +40,7 @@ class References:
 
     def tracker(self, target: Target) -> Tracker:
         if target not in self._trackers:
-            self._trackers[target] = Tracker(self.corpus, target)
+            self._trackers[target] = Tracker(self.corpus, target, self._within)
         return self._trackers[target]
 
     def keep_only(self, targets: Collection[Target]) -> None:
@@ -94,7 +95,8 @@ class References:
             self.retrying(lambda: self._examine(jobs, Answers(self.corpus)))
 
     def learn(self, targets: Collection[Target]) -> None:
-        self.corpus.learn({word for target in targets for word in self.tracker(target).words()})
+        behind = (tracker for tracker in map(self.tracker, targets) if not tracker.is_current)
+        self.corpus.learn({word for tracker in behind for word in tracker.words()})
 
     def retrying(self, work: Callable[[], T]) -> T:
         """A server that had been working gets one fresh start."""

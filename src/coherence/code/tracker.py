@@ -17,11 +17,12 @@ _DIRECT = Offer(direct=True)
 
 
 class Tracker:
-    def __init__(self, corpus: Corpus, target: Target) -> None:
-        self.corpus, self.target = corpus, target
+    def __init__(self, corpus: Corpus, target: Target, within: set[str] | None = None) -> None:
+        self.corpus, self.target, self._within = corpus, target, within
         self.findings: dict[str, Findings] = {}
         self.is_current = False
         self._references: list[Reference] | None = None
+        self._current_words: set[str] = set()  # Its words, for as long as it is current.
 
     def words(self) -> set[str]:
         """The words that pick the files worth reading."""
@@ -45,7 +46,7 @@ class Tracker:
             self.is_current = False
         # Some imports have no one spelling, so any file may have gained one.
         if self.is_current and paths:
-            own = self._words()
+            own = self._current_words
             is_unspelled = ANY_MODULE in own or DEFAULT in own
             sources = filter(None, map(self.corpus.sources.get, paths))
             self.is_current = words.isdisjoint(own) and not (
@@ -73,6 +74,7 @@ class Tracker:
             or any((name in names) != held for name, held in known.relied_on.items())
         }
         self.is_current = not pending and (not dropped or offers == self._offers())
+        self._current_words = self._words() if self.is_current else set()
         return pending
 
     def offer_for(self, source: Source) -> Offer | None:
@@ -148,13 +150,18 @@ class Tracker:
         target = self.target
         return target.word, *self.corpus.language.indirect_spellings(target.path, target.name)
 
-    def _spelling(self, words: Collection[str], only: Source | None) -> Collection[Source]:
+    def _spelling(self, words: Collection[str], only: Source | None) -> Iterable[Source]:
         corpus = self.corpus
         if ANY_MODULE in words or DEFAULT in words:
-            return [only] if only else corpus.sources.values()
+            if only or self._within is None:
+                return [only] if only else corpus.sources.values()
+            return [corpus.sources[path] for path in self._within]
         if only:
             return [] if corpus.words_in(only).isdisjoint(words) else [only]
-        return [corpus.sources[path] for path in set().union(*map(corpus.files_with, words))]
+        found = list(map(corpus.files_with, words))
+        paths = found[0] if len(found) == 1 else set().union(*found)
+        chosen = paths if self._within is None else paths & self._within
+        return map(corpus.sources.__getitem__, chosen)
 
     def _importing(
         self, sources: Iterable[Source], exports: Iterable[Export]

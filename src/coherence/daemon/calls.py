@@ -19,9 +19,12 @@ class _Answer(msgspec.Struct):
 
 
 def request_run(
-    root: Path, invariants: Iterable[str] = (), use_daemon: bool = True, with_callers: bool = False
+    root: Path,
+    invariants: Iterable[str] = (),
+    use_daemon: bool = True,
+    callers_in: Iterable[str] = (),
 ) -> Report:
-    return send(root, Request(tuple(invariants), with_callers), use_daemon)
+    return send(root, Request(tuple(invariants), tuple(callers_in)), use_daemon)
 
 
 def request_weakenings(root: Path, base: str | None = None, use_daemon: bool = True) -> Weakened:

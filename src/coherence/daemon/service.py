@@ -83,8 +83,8 @@ class Service:
             if request.weakenings != "no":
                 weakened = with_registry(project, self.context.project, request.base)
                 report = msgspec.structs.replace(report, weakened=weakened)
-            if request.with_callers:
-                report = with_callers(project, report)
+            if request.callers_in:
+                report = with_callers(project, report, request.callers_in)
         return msgspec.json.encode({"report": report})
 
     def _hook(self, arguments: str, body: bytes) -> tuple[bytes, bytes]:

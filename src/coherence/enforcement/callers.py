@@ -1,7 +1,11 @@
 """Every use of a chokepoint, however many files name it."""
 
+from collections.abc import Callable, Collection
+from functools import cache
+
 from msgspec.structs import replace
 
+from coherence.code.language import Language
 from coherence.code.references import References
 from coherence.code.targets import Reference
 from coherence.enforcement.anchors import Anchor, Unresolved, resolve
@@ -11,13 +15,31 @@ from coherence.enforcement.project import Project
 from coherence.enforcement.report import Callers, Report
 from coherence.model.problems import UnavailableError
 from coherence.spec.model import Invariant, Thing
+from coherence.workspace.registry import is_within
+
+Search = Callable[[Language], References]
 
 
-def with_callers(project: Project, report: Report) -> Report:
-    """Call it straight after the run that gave the report."""
+def with_callers(project: Project, report: Report, places: Collection[str]) -> Report:
+    """Call it straight after the run that gave the report. Only uses in `places` are sure."""
+
+    @cache
+    def search(language: Language) -> References:
+        # A search of its own, or every later edit would pay to keep these answers current.
+        corpus = project.code.of(language).corpus
+        if "." in places:
+            return References(corpus)
+        folders = [project.extent.to_searched(place) for place in places]
+        asked = [
+            path
+            for path, source in corpus.sources.items()
+            if any(is_within(path, folder) for folder in folders) or language.is_global(source.text)
+        ]
+        return References(corpus, corpus.graph.with_imported(asked))
+
     checked = {result.address for result in report.results}
     callers = [
-        _callers(project, rule, door)
+        _callers(project, rule, door, search)
         for rule in project.rules
         if rule.chokepoint and rule.address in checked
         for door in rule.chokepoint.doors
@@ -25,14 +47,14 @@ def with_callers(project: Project, report: Report) -> Report:
     return replace(report, callers=tuple(callers))
 
 
-def _callers(project: Project, rule: Invariant, door: Thing) -> Callers:
+def _callers(project: Project, rule: Invariant, door: Thing, search: Search) -> Callers:
     test_folders = project.config.test_folders
     anchor = resolve(project.code, door, rule.component, test_folders, project.extent)
     if isinstance(anchor, Unresolved):
         return Callers(rule.address, door.text, obstacle=anchor.reason)
     path = project.extent.to_own(anchor.target.path)
     try:
-        references = _outside(project, anchor)
+        references = _outside(project, anchor, search)
     except UnavailableError as error:
         return Callers(rule.address, door.text, path, obstacle=str(error))
     sites = {r: site_of(r, Standing.RELIANCE, "chokepoint", test_folders) for r in references}
@@ -44,11 +66,9 @@ def _callers(project: Project, rule: Invariant, door: Thing) -> Callers:
     return Callers(*place, tuple(confirmed), tuple(possible), obstacle)
 
 
-def _outside(project: Project, anchor: Anchor) -> list[Reference]:
+def _outside(project: Project, anchor: Anchor, search: Search) -> list[Reference]:
     target, found = anchor.target, []
     for language in anchor.languages:
-        # A search of its own, or every later edit would pay to keep these answers current.
-        search = References(project.code.of(language).corpus)
-        found += search.find([target], patient=True)[target]
+        found += search(language).find([target], patient=True)[target]
     outside = sorted(r for r in found if not target.holds(r.path, r.owner))
     return project.extent.own_references(outside)

@@ -40,10 +40,13 @@ class Chokepoints:
         self._refutations: dict[tuple[Language, Rule], Refutation] = {}
         self._outdated: set[tuple[Language, Rule]] = set()
         self._results: dict[Invariant, tuple[object, Result]] = {}
+        # Whole answers that nothing has changed since, by whether patient and with reliance.
+        self._answers: dict[tuple[bool, bool], tuple[list[Invariant], list[Result]]] = {}
 
     def update(
         self, paths: Collection[str], appeared_or_vanished: Collection[str], changes: list[Changes]
     ) -> None:
+        self._answers.clear()
         words = {word for change in changes for word in change.words}
         if any(change.everything for change in changes):
             self._refutations.clear()
@@ -64,6 +67,9 @@ class Chokepoints:
         self, invariants: Collection[Invariant], patient: bool, reliance: bool = False
     ) -> list[Result]:
         """A result is the same object for as long as nothing behind it changes."""
+        asked, known = list(invariants), self._answers.get((patient, reliance))
+        if known and known[0] == asked:
+            return list(known[1])
         planned = self._plan(invariants)
         plans = [plan for plan in planned if isinstance(plan, _Plan)]
         found: dict[Language, dict[Target, list[Reference]]] = {}
@@ -74,10 +80,15 @@ class Chokepoints:
                 obstacles[language] = unreadable_in(self._code.of(language).corpus)
             except UnavailableError as error:
                 obstacles[language] = str(error)
-        return [
+        results = [
             self._grade(plan, found, obstacles) if isinstance(plan, _Plan) else plan
             for plan in planned
         ]
+        if all(result.entry.verdict is not Verdict.NOT_RUN for result in results) and all(
+            language in found and self._code.of(language).is_complete for language in obstacles
+        ):
+            self._answers[patient, reliance] = asked, list(results)
+        return results
 
     def bypasses_in(
         self, invariants: Collection[Invariant], texts: Mapping[str, str]
@@ -98,7 +109,7 @@ class Chokepoints:
 
     def keep_only(self, invariants: Collection[Invariant]) -> set[Target]:
         """Returns what they search for."""
-        self._results = {i: kept for i, kept in self._results.items() if i in invariants}
+        self._results = {i: self._results[i] for i in invariants if i in self._results}
         rules = [plan.rule for plan in self._plan(invariants) if isinstance(plan, _Plan)]
         return {thing for rule in rules for thing in (rule.protected, *rule.doors)}
 
@@ -166,6 +177,7 @@ class Chokepoints:
             elif known is None or (is_outdated and (patient or known.missed)):
                 due.append(rule)
         for rule, refutation in refute(self._code.of(language), set(due)).items() if due else ():
+            self._answers.clear()
             self._refutations[language, rule] = refutation
             self._outdated.discard((language, rule))
         return [(language, rule) for rule in due if self._refutations[language, rule].missed]

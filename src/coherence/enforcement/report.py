@@ -78,7 +78,7 @@ class Report(Struct, frozen=True):
 
 class Request(Struct, frozen=True):
     invariants: tuple[str, ...] = ()  # Names or addresses; none means all.
-    with_callers: bool = False
+    callers_in: tuple[str, ...] = ()  # The files and folders whose uses of doors are wanted.
     folder: str = "."  # Which of a registry's projects.
     weakenings: Literal["no", "also", "only"] = "no"
     base: str | None = None  # For those.

@@ -99,4 +99,5 @@ SHAPES = {
 
 
 def shapes_for(kinds: Collection[str]) -> list[Shape]:
-    return [shape for shape in SHAPES.values() if any(kind in kinds for kind in shape.kinds)]
+    asked = set(kinds)
+    return [shape for shape in SHAPES.values() if not asked.isdisjoint(shape.kinds)]

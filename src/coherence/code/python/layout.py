@@ -89,7 +89,8 @@ class PythonLayout:
 
     def depends_on(self, path: str) -> bool:
         folder, _, name = path.rpartition("/")
-        return folder not in self._roots.packages or name.startswith("__init__.")
+        is_one_more = folder in self._roots.inner and path in self._setting.files
+        return name.startswith("__init__.") or not (folder in self._roots.packages or is_one_more)
 
     def keys_of(self, path: str) -> frozenset[str]:
         if path not in self._keys:

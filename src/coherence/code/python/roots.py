@@ -45,6 +45,8 @@ class SourceRoots:
         declared = (members & folders) - (self.packages - {""}) | sources
         self.ordered = [*sorted(declared, key=_depth), *sorted(inferred - declared, key=_depth)]
         self.outranked = self._find_outranked(modules)
+        # Folders in which one more module changes none of this.
+        self.inner = folders - {*self.ordered, *map(posixpath.dirname, self.packages)}
 
     def member_of(self, path: str) -> str:
         """The member whose own roots must come first for this file; "" where none must."""
