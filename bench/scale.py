@@ -31,7 +31,7 @@ COMMANDS = (
     ("spec", "{rule}", False),
     ("journal search {word}", "{word}", True),
     ("decide cents --because sums", "Recorded", False),
-    ("status", "{rule}", False),
+    ("status", "Recent decisions", False),
     ("why {file}", "{rule}", False),
     ("why {symbol}", "is declared in", True),
     ("lexicon --check", "rejected name", True),

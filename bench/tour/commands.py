@@ -1,14 +1,18 @@
 """Runs each command in an order in which each finds what it needs."""
 
+import math
 import pty
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from typing import NamedTuple
 
 from bench import fetch
 from bench.host import Host
-from bench.sandbox import COHERENCE, Sandbox, Timed, require
+from bench.sandbox import COHERENCE, Sandbox, Timed, WrongAnswerError, require
 from bench.tour.furnishing import PLAN, tidy, write
 
 _BREAK = """--- a/kiosk/till.py
@@ -25,7 +29,6 @@ class Case(NamedTuple):
     label: str  # A command's words, and any options that make it another job.
     rest: str = ""
     says: str = r"\w"  # A pattern. Its named groups become `{names}` for later cases.
-    may_find: bool = False  # It exits 1 for what it finds in some projects.
     files: Mapping[str, str] = {}  # Written first.
     is_persons: bool = False  # It gets a yes at a terminal.
 
@@ -44,18 +47,30 @@ def _id(name: str) -> str:
 
 CASES = (
     Case("--help", says="Usage"),
-    Case("run", says="{rule}", may_find=True),
-    Case("run --form chokepoint", says="{rule}", may_find=True),
-    Case("run --status", says="{rule}", may_find=True),
-    Case("run --observe", says="prices are whole", may_find=True),
-    Case("status", says="{rule}", may_find=True),
-    Case("spec", says="{rule}", may_find=True),
+    Case("run", says="{rule}"),
+    Case("run --form chokepoint", says="{rule}"),
+    Case("run --status", says="{rule}"),
+    Case("run --observe", says="prices are whole"),
+    Case("status", says="Recent decisions"),
+    Case("spec", says="{rule}"),
     Case("doctor"),
     Case("docs"),
+    Case("config list"),
+    Case("config get", "latencyBudget"),
+    Case("config set", "latencyBudget 5"),
+    Case("config unset", "latencyBudget"),
+    Case("schema", "config", "properties"),
+    Case("completion", "bash"),
+    Case("telemetry status"),
+    Case("telemetry on", "--endpoint {endpoint} --key bench", is_persons=True),
+    Case("telemetry show"),
+    Case("telemetry send", says=""),
+    Case("telemetry reset-id"),
+    Case("telemetry off"),
     Case("refute", "'prices are whole' --patch ../break.patch", files={"../break.patch": _BREAK}),
     Case("refute --replay"),
-    Case("query status", says="{rule}", may_find=True),
-    Case("query invariants", "{file}", "{rule}", may_find=True),
+    Case("query status", says="{rule}"),
+    Case("query invariants", "{file}", "{rule}"),
     Case("query relies-on", "{rule}"),
     Case("query component", "kiosk", "one till"),
     Case("query economy", "{file}"),
@@ -81,17 +96,17 @@ CASES = (
     Case("scaffold control", "--all --no-confirm"),
     Case("scaffold import", "tach", files={"tach.toml": _TACH}),
     Case("lexicon show", says="{concept}"),
-    Case("lexicon show --check", may_find=True),
+    Case("lexicon show --check"),
     Case("lexicon coverage"),
     Case("lexicon draft"),
     Case("lexicon review", "{concept}"),
-    Case("lexicon ready", "--terms {concept}", may_find=True),
+    Case("lexicon ready", "--terms {concept}"),
     Case("lexicon similar", "--model {model}"),
     Case("lexicon baseline", _WHY),
     Case("lexicon propose", "declare wombat --definition 'A digger.'", _id("proposal")),
     Case("lexicon apply", f"{{proposal}} {_WHY}"),
     Case("lexicon recover"),
-    Case("lexicon changes", says="baseline", may_find=True),
+    Case("lexicon changes", says="baseline"),
     Case("memory init"),
     Case("memory learn", "'The till rounds down.' --about kiosk/till.py"),
     Case("memory handover", "'The kiosk is half done.'"),
@@ -120,14 +135,14 @@ CASES = (
     Case("enact", "'publish a release' --step 1=done", "Recorded"),
     Case("journal", says="use cents"),
     Case("journal search", "{word}", "{word}"),
-    Case("diff", says="against", may_find=True),
+    Case("diff", says="against"),
     Case("report"),
     Case("track", PLAN),
     Case("artifacts", says=PLAN),
     Case("wrote", "bench"),
     Case("untrack", PLAN),
     Case("rules", says="git push"),
-    Case("guard explain", "'git push --force origin main'", may_find=True),
+    Case("guard explain", "'git push --force origin main'"),
     Case("guard export"),
     Case("permission allow", f"'git clean -fd' {_WHY}", is_persons=True),
     Case("permission list", says="git clean"),
@@ -157,10 +172,10 @@ CASES = (
     Case(
         "run --form chokepoint, weakened",
         says=_id("weakening"),
-        may_find=True,
         files={"kiosk/Kiosk.spec.md": "# Kiosk\n\nSells tickets.\n"},
     ),
     Case("approve", f"{{weakening}} {_WHY}", "Recorded", is_persons=True),
+    Case("uninstall --dry-run"),
     Case("adopt", "kiosk", files={"coherence.config.json": '{"projects": []}'}),
     Case("serve"),
 )
@@ -170,9 +185,14 @@ def commands(box: Sandbox, names: dict[str, str]) -> Iterator[tuple[str, float]]
     host = Host(box, "bench")  # So that there is a session to report on.
     host.read(PLAN)
     box.environment["EDITOR"] = "true"
-    names = names | {"model": str(fetch.model())}
-    for case in CASES:
-        yield f"`{case.label}`", run(box, case, names).ms
+    with _collector() as endpoint:
+        names = names | {"model": str(fetch.model()), "endpoint": endpoint}
+        for case in CASES:
+            try:
+                yield f"`{case.label}`", run(box, case, names).ms
+            except (WrongAnswerError, KeyError) as error:  # The other times still count.
+                fetch.say(f"{case.label}: {error!r}")
+                yield f"`{case.label}`", math.nan
     tidy(box)
 
 
@@ -185,7 +205,24 @@ def run(box: Sandbox, case: Case, names: dict[str, str]) -> Timed:
         done = box.run(COHERENCE, *words, stdin=terminal if case.is_persons else "")
     says = re.sub(r"\{([a-z]+)\}", lambda name: re.escape(names[name[1]]), case.says)
     found = re.search(says, done.out)
-    is_right = found and done.status in (0, case.may_find) and "Traceback" not in done.err
-    require(is_right, f"{words} exited {done.status}: {done.out[-600:]}{done.err[-600:]}")
+    # Status 1 stands for findings, unless a cause is given.
+    has_run = done.status < 2 and not re.search("^(coherence:|Traceback|Aborted)", done.err, re.M)
+    require(found and has_run, f"{words} exited {done.status}: {done.out[-600:]}{done.err[-600:]}")
     names.update(found.groupdict() if found else {})
     return done
+
+
+class _Sink(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.send_response_only(200)
+        self.end_headers()
+
+
+@contextmanager
+def _collector() -> Iterator[str]:
+    """An address on this machine for telemetry to go to."""
+    with HTTPServer(("127.0.0.1", 0), _Sink) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/batch/"
+        server.shutdown()

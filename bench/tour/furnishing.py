@@ -56,8 +56,9 @@ def furnish(box: Sandbox, seed: int, records: int = RECORDS) -> dict[str, str]:
     for remote in git(box.root, "remote").split():  # So that the base is the latest commit.
         git(box.root, "remote", "remove", remote)
     write_lexicon(box, seed)
-    write_journal(box.root, box.sources(), seed, records // PER_FILE)
     rule, symbol = read_rules(box.root)[box.corpus.rule], some_function(box)
+    # About a file that the bench never edits, where the hook would rightly recall them.
+    write_journal(box.root, [rule.path], seed, records // PER_FILE)
     commit = git(box.root, "rev-parse", "HEAD").strip()
     write(box, {path: text.replace("{commit}", commit) for path, text in _FILES.items()})
     box.environment["VIRTUAL_ENV"] = sys.prefix  # Has pytest.

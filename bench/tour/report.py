@@ -1,5 +1,6 @@
 """Runs the tour's parts, and sets the projects side by side."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
@@ -7,7 +8,7 @@ from statistics import median
 from bench import table
 from bench.corpora import Corpus
 from bench.fetch import say
-from bench.sandbox import Sandbox, sandbox
+from bench.sandbox import Sandbox, require, sandbox
 from bench.tour.commands import commands
 from bench.tour.events import events
 from bench.tour.furnishing import furnish
@@ -22,6 +23,7 @@ TOUR: dict[str, tuple[str, Part]] = {
     "views": ("Every view of Scope", views),
 }
 USUAL_CORPORA = ("flask", "sympy", "homeassistant")
+FAILED = "**failed**"
 _NOTED = 1.5  # A first time is shown if it is this many times the later ones.
 
 
@@ -38,16 +40,21 @@ def tour(corpora: Sequence[Corpus], parts: Sequence[str], rounds: int, seed: int
                     bare.append(box.python())
                     for work, ms in TOUR[part][1](box, names):
                         times[part][work][corpus.title].append(ms)
+    has_failed = False
     for part in parts:
         rows = [[work, *map(_cell, each.values())] for work, each in times[part].items()]
         listed = table.markdown(["Work", *(corpus.title for corpus in corpora)], rows)
+        has_failed |= FAILED in listed
         yield f"\n### {TOUR[part][0]}\n\n{listed}"
     yield (
         "\nIn milliseconds, with a slower first time in brackets. "
         f"`python -c pass` took {median(bare):.0f}."
     )
+    require(not has_failed, "a command gave a wrong answer")
 
 
 def _cell(times: list[float]) -> str:
+    if any(map(math.isnan, times)):
+        return FAILED
     first, later = times[0], median(times[1:])
     return f"{later:,.0f}" + (f" ({first:,.0f})" if first > _NOTED * later else "")
