@@ -27,6 +27,7 @@ _VARIABLES = {
     "npm_config_fetch_retry_mintimeout": "1000",
     "npm_config_fetch_retry_maxtimeout": "4000",
 }
+_UNREACHABLE = re.compile(r"\bE(CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT|\w+UNREACH)\b")
 _SYSTEM_FONTS = "ui-sans-serif, system-ui, sans-serif"
 _WELCOME = {"app/layout.tsx": "layout.tsx", "app/page.tsx": "page.tsx"}
 _THEME = {"app/globals.css": "globals.css"}
@@ -107,11 +108,13 @@ def _npx(arguments: list[str], folder: Path) -> str:
         return "npx was not found: install Node.js"
     if done.status is None:
         return f"it did not end within {_PATIENCE} seconds"
-    if done.status and (
-        code := re.search(r"\bE(CONN\w+|NOTFOUND|AI_AGAIN|TIMEDOUT|\w+UNREACH)\b", done.output)
-    ):
+    if done.status == 0:
+        return ""
+    if code := _UNREACHABLE.search(done.output):
         return f"it cannot reach its registry: {code[0]}"
-    return one_line(done.output[-400:], 400) or "it failed" if done.status else ""
+    said = re.split("Suggestion:|You can also try", done.output)[0]  # The rest is stock advice.
+    last_lines = " ".join(said.strip().splitlines()[-3:])
+    return one_line(re.sub(r"\?\S+", "", last_lines)) or "it gave no reason"
 
 
 def _sources(folder: Path) -> dict[str, bytes]:
