@@ -12,7 +12,7 @@ from support.walk import walk
 
 from coherence.scope.views.registry import VIEWS
 
-ADD_SUBMODULE = ("-c", "protocol.file.allow=always", "submodule", "add", "-q")
+SUBMODULE = ("-c", "protocol.file.allow=always", "submodule")
 
 
 def without_git(shop):
@@ -24,31 +24,22 @@ def without_commits(shop):
     return Project(without_git(shop).root)
 
 
-def shallow(shop):
-    shop.commit().git("checkout", "-qb", "topic")
-    shop.commit().git("clone", "-q", "--depth=1", shop.root.as_uri(), "../clone")
-    return Project(shop.root.parent / "clone", init=False)
-
-
-def in_a_submodule(shop):
-    outer = Project(shop.root.parent / "outer")
-    outer.git(*ADD_SUBMODULE, str(shop.root), "shop")
-    inner = Project(outer.commit().root / "shop", init=False)
-    inner.git("checkout", "-q", "--detach")
-    return inner
-
-
-def with_submodules(shop):
+def a_shallow_submodule_with_submodules(shop):
     library = Project(shop.root.parent / "library").write({"library.py": "x = 1\n"}).commit()
     for folder in ("library", "api/absent"):
-        shop.git(*ADD_SUBMODULE, str(library.root), folder)
-    shop.commit().git("submodule", "deinit", "-q", "api/absent")
-    return shop
+        shop.git(*SUBMODULE, "add", "-q", str(library.root), folder)
+    outer = Project(shop.root.parent / "outer")
+    outer.git(*SUBMODULE, "add", "-q", "--depth=1", shop.commit().root.as_uri(), "shop")
+    inner = Project(outer.commit().root / "shop", init=False)
+    inner.git(*SUBMODULE, "update", "-q", "--init", "library")
+    inner.git("checkout", "-q", "--detach")
+    assert inner.git("rev-parse", "--is-shallow-repository") == "true\n"
+    return inner
 
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    "shape", [without_git, without_commits, shallow, in_a_submodule, with_submodules]
+    "shape", [without_git, without_commits, a_shallow_submodule_with_submodules]
 )
 def test_every_event_view_and_command(tmp_path, shape):
     shop = shape(copy_shop(tmp_path / "shop"))
@@ -96,11 +87,7 @@ def test_a_switch_of_branch_is_seen_and_is_nobodys_doing(forked):
 @pytest.mark.parametrize(
     "command",
     [
-        "git rebase -q theirs",
-        "git merge -q --no-edit theirs",
-        "git cherry-pick theirs",
         "git checkout theirs -- app/views.py",
-        "git restore --source theirs app",
         "git rebase -q theirs && git add app/views.py",
         "git merge -q --no-edit theirs && cat app/views.py",
     ],

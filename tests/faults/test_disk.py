@@ -39,6 +39,17 @@ def test_with_a_read_only_state_the_guard_works_and_the_rest_says_why_not(projec
     assert "app/more.py" in agent.stop()["reason"]
 
 
+@pytest.mark.full
+def test_records_that_cannot_be_written_do_not_stop_the_checks(project):
+    agent = Session(project.write(APP | {".coherence/keep": ""}).commit(), prefix=BOUND_BY_MODES)
+
+    with read_only(project.root / ".coherence"):
+        said = agent.write("app/views.py", BYPASS)
+
+        assert "was not recorded" in said and "Permission denied" in said and "not run" not in said
+        assert agent.is_held()
+
+
 def test_a_write_that_does_not_fit_changes_nothing_and_names_its_file(project):
     project.write({"coherence.config.json": {"name": "n" * 600}, "plan.md": ""}).commit()
     project.cli("decide", "First", "--because", "short")

@@ -94,7 +94,14 @@ def calls(host, root):
     ]
 
 
-@pytest.mark.parametrize("name", [name for name, host in HOSTS.items() if host.user_settings])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.full] * (name != "claude"))
+        for name, host in HOSTS.items()
+        if host.user_settings
+    ],
+)
 def test_no_event_runs_anything_or_quotes_its_text(project, strangers, home, ran, name):
     host, root = HOSTS[name], strangers.root
     assert project.cli("hooks", "install", "--user", "--host", name).returncode == 0

@@ -21,6 +21,7 @@ from coherence.lifecycle.ledger import BYPASS, POSSIBLE, UNCHECKED, Breach
 from coherence.lifecycle.matching import pair
 from coherence.model.events import Event, Write
 from coherence.model.findings import Finding, Force
+from coherence.model.quoting import one_line
 
 Wording = Callable[[Result, Sequence[Line]], str]
 
@@ -52,7 +53,7 @@ def after_tool(event: Event, context: Context) -> Iterator[Finding]:
     yield from _say(wording.unattributed, others, results)
     yield from _say(wording.unchecked, _of(breaches, UNCHECKED), results)
     yield from _say(wording.possible, _of(breaches, POSSIBLE, actor), results)
-    _record_changes(event, context, results.values())
+    yield from _record_changes(event, context, results.values())
 
 
 def at_stop(event: Event, context: Context) -> Iterator[Finding]:
@@ -68,7 +69,7 @@ def at_stop(event: Event, context: Context) -> Iterator[Finding]:
     yield from _say(wording.left, owed, results, Force.HOLD, "held")
     yield from _say(wording.remaining, _of(breaches, BYPASS), results, topic="left")
     yield from _say(wording.unchecked, _of(breaches, UNCHECKED), results, topic="left")
-    _record_changes(event, context, results.values())
+    yield from _record_changes(event, context, results.values())
 
 
 def _of(breaches: Iterable[Breach], kind: str, owner: str | None = None) -> list[Breach]:
@@ -125,7 +126,9 @@ def _refuse(write: Write, context: Context, results: dict[str, Result]) -> Itera
             yield Finding(text, Force.DENY, rule=f"chokepoints.{results[rule].address}")
 
 
-def _record_changes(event: Event, context: Context, results: Collection[Result]) -> None:
+def _record_changes(
+    event: Event, context: Context, results: Collection[Result]
+) -> Iterator[Finding]:
     replaced = context.ledger.changed_verdicts(results)
     if not replaced:
         return
@@ -148,4 +151,8 @@ def _record_changes(event: Event, context: Context, results: Collection[Result])
             latency=0,
             invariants=entries,
         )
-        append_run(context.root, run)
+        try:
+            append_run(context.root, run)
+        except OSError as error:
+            text = f"The check ran, but its verdict was not recorded: {one_line(str(error))}"
+            yield Finding(f"{text}\n  Next: tell the user.", once=(f"unrecorded {error.errno}",))
