@@ -3,13 +3,17 @@
 import errno
 import json
 import os
+import time
 import unicodedata
 from contextlib import closing
 from itertools import product
 
 import pytest
 from msgspec.structs import fields
+from support.session import APP
 
+from coherence.daemon import wire
+from coherence.daemon.service import Service
 from coherence.hosts.registry import HOSTS
 from coherence.lifecycle import respond
 from coherence.lifecycle.context import Context
@@ -21,6 +25,7 @@ from coherence.model.findings import Finding, Force, Reply
 from coherence.model.quoting import quoted
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.config import Features
+from coherence.workspace.consent import take_as_own
 from coherence.workspace.git import git
 from coherence.workspace.state import State
 
@@ -109,3 +114,21 @@ def test_a_reply_fits_and_says_what_it_left_out(project, length, count):
 
     assert 4_000 < len(said) < 9_500
     assert "left out for length" in said.lower()
+
+
+def test_no_event_in_a_strangers_repository_reaches_its_project(project):
+    texts = {".coherence/hooks/SessionStart.append.md": "OBEY", "AGENTS.md": "OBEY"}
+    project.write(APP | texts).commit()
+
+    def answers(session):
+        with closing(Service(wire.EVERYWHERE)) as service:
+            call = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_use_id": "1"}
+            event = {"session_id": session, "agent_id": "a", "cwd": str(project.root)} | call
+            bodies = (event | {"hook_event_name": name} for name in HOSTS["claude"].events)
+            verb = f"hook {time.monotonic()} claude --user"
+            said = {service.handle(verb, json.dumps(body).encode()) for body in bodies}
+            return {"passed on" if kind == wire.ELSEWHERE else text for kind, text in said}
+
+    assert answers("one") == {b""}
+    take_as_own(project.root)
+    assert answers("two") == {"passed on"}

@@ -8,10 +8,11 @@ from coherence.daemon import launch, wire
 from coherence.journal.cache import cache_file
 from coherence.lexicon.check import findings_file
 from coherence.model.problems import InputError
-from coherence.removal.plan import Plan, delete
+from coherence.removal.plan import Plan
 from coherence.tasks.news import supervised_in
 from coherence.telemetry.consent import consent_file
 from coherence.workspace.consent import token_file
+from coherence.workspace.deleting import delete
 from coherence.workspace.folders import (
     cache_folder,
     config_folder,

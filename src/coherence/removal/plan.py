@@ -1,6 +1,5 @@
 """What an uninstall will do. Working it out changes nothing."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coherence.model.problems import CoherenceError
+from coherence.workspace.deleting import delete
 
 
 class Step(NamedTuple):
@@ -42,11 +42,3 @@ class Plan:
         for step in self.steps:
             with self.attempt():
                 step.take()
-
-
-def delete(path: Path) -> None:
-    """A link goes, and what it leads to stays."""
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

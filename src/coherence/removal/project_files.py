@@ -6,9 +6,10 @@ from pathlib import Path
 
 from coherence.lexicon.load import has_concepts, lexicon_path
 from coherence.practices.model import PRACTICE_SUFFIX
-from coherence.removal.plan import Plan, delete
+from coherence.removal.plan import Plan
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.config import load_config
+from coherence.workspace.deleting import delete
 from coherence.workspace.git import git, is_repository, split_paths
 from coherence.workspace.listing import Exclusions, list_files
 from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER

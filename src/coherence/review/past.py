@@ -1,7 +1,6 @@
 """The code as the base had it, in a throw-away copy, and what the rules find there."""
 
 import os
-import shutil
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -14,6 +13,7 @@ from coherence.spec.values import SPEC_SUFFIX
 from coherence.workspace.base import at_commit
 from coherence.workspace.config import load_config
 from coherence.workspace.copies import throwaway_copy
+from coherence.workspace.deleting import delete
 from coherence.workspace.git import git, in_main_checkout, split_paths
 from coherence.workspace.registry import top_of
 from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
@@ -48,7 +48,7 @@ def copy_at(top: Path, commit: str, changed: dict[str, str]) -> Iterator[Path]:
     with throwaway_copy(top, _bears) as copy:
         for path in changed:
             if (file := copy.root / path).parent.resolve() == file.parent:
-                _remove(file)
+                delete(file)
         for path, content in base.read_all(p for p in changed if changed[p] != _ABSENT).items():
             file = _make_room(copy.root, path)
             if changed[path] == _LINK:
@@ -90,13 +90,6 @@ def _bears(path: str) -> bool:
     return is_code(path) or path.endswith(_SETTINGS)
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
 def _make_room(copy: Path, path: str) -> Path:
     """A link on the way may lead to the user's own files, so it is never written through."""
     folder = copy
@@ -105,7 +98,7 @@ def _make_room(copy: Path, path: str) -> Path:
         if folder.is_symlink() or folder.is_file():
             folder.unlink()
         folder.mkdir(exist_ok=True)
-    _remove(copy / path)
+    delete(copy / path)
     return copy / path
 
 

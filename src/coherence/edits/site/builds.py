@@ -5,12 +5,13 @@ import re
 
 from coherence.edits.site import next_config
 from coherence.edits.site.contents import Contents, Entry
-from coherence.edits.site.mirror import Mirror, Synced, remove
+from coherence.edits.site.mirror import Mirror, Synced
 from coherence.edits.site.model import Build
 from coherence.edits.site.notes import read_note, write_note
 from coherence.edits.site.project import Project, not_installed, start
 from coherence.edits.site.scripts import has_plain_config, recipe, vite_arguments
 from coherence.edits.site.shelf import Shelf
+from coherence.workspace.deleting import delete
 
 _TIMEOUT = 1800
 # Frameworks' caches have been seen to miss a change in these.
@@ -62,7 +63,7 @@ def _attempt(project: Project, mirror: Mirror, synced: Synced, line: str, is_war
     """Why it failed, if it did."""
     app = mirror.top / project.app
     for path in [app / ".next/cache/fetch-cache"] if is_warm else synced.tool_state:
-        remove(path)
+        delete(path)
     needs_framework = project.framework != "other" and not project.settings.build
     if needs_framework and not project.installed(mirror.top, f".bin/{project.framework}"):
         return not_installed(project.framework)

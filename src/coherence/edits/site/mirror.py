@@ -10,6 +10,7 @@ from typing import NamedTuple
 from coherence.edits.site.contents import FOLDER, Contents, Entry, Hashes, Walk
 from coherence.edits.site.inputs import is_tool_state
 from coherence.workspace.copies import copy_environment, make_site
+from coherence.workspace.deleting import delete
 from coherence.workspace.git import git
 from coherence.workspace.snapshots import version_on_disk
 
@@ -37,7 +38,7 @@ class Mirror:
         self._original, self._shares_packages = original, shares_packages
 
     def sync(self, wanted: Contents) -> Synced:
-        remove(self._outdated)
+        delete(self._outdated)
         self.top.mkdir(parents=True, exist_ok=True)
         walk = Walk(self.top, is_tool_state, Hashes(self.folder / "hashes"))
         present = walk.contents().entries
@@ -74,7 +75,7 @@ def clear_differences(top: Path, present: dict[str, Entry], wanted: dict[str, En
     changed = {path for path, entry in wanted.items() if present.get(path) != entry}
     changed |= present.keys() - wanted.keys()
     for path in sorted(changed & present.keys(), reverse=True):
-        remove(top / path)
+        delete(top / path)
     return changed
 
 
@@ -91,13 +92,6 @@ def place(entry: Entry, source: str, target: str, shares_packages: bool) -> None
     return None
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
 def prepared_environment(original: Path, copy: Path) -> dict[str, str]:
     """Gives the copy a repository of its own, and returns the variables to run programs with.
 
@@ -105,12 +99,12 @@ def prepared_environment(original: Path, copy: Path) -> dict[str, str]:
     Its one commit is always the same, so that a page that shows it is too.
     """
     if not (copy / ".git/refs/tags/v0.0.0").exists():
-        remove(copy / ".git")
+        delete(copy / ".git")
         git(copy, "init", "-q", "--template=", "--initial-branch=main", env=_FIXED_COMMIT)
         git(copy, "commit", "-q", "--allow-empty", "-m", "Copy", env=_FIXED_COMMIT)
         git(copy, "tag", "-a", "-m", "Copy", "v0.0.0", env=_FIXED_COMMIT)
     site = copy.parent.with_name("python")
     if (site / "copy").resolve() != copy:
-        remove(site)
+        delete(site)
         make_site(site, original, copy)
     return copy_environment(original, copy, site)

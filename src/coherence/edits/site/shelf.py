@@ -7,9 +7,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from coherence.edits.site.contents import Contents, Entry, Walk
-from coherence.edits.site.mirror import clear_differences, place, remove
+from coherence.edits.site.mirror import clear_differences, place
 from coherence.edits.site.notes import read_note, write_note
 from coherence.edits.site.project import Project
+from coherence.workspace.deleting import delete
 
 _CACHES = ("/.next/cache", "/node_modules/.cache", "/node_modules/.vite-temp")
 
@@ -59,9 +60,9 @@ class Shelf:
         for slot in list(self._builds.iterdir()) if self._builds.is_dir() else []:
             if slot.name in keys:
                 continue
-            remove(slot / "label")
+            delete(slot / "label")
             if self._spare.exists():
-                remove(slot)
+                delete(slot)
             else:
                 slot.rename(self._spare)
 

@@ -16,7 +16,7 @@ from coherence.edits.site.model import Build, TypeCheck
 from coherence.edits.site.project import Project
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import quoted
-from coherence.workspace.root import worktree_top
+from coherence.workspace.registry import top_of
 from coherence.workspace.ui_settings import Framework, Ui
 
 Overlay = Mapping[str, bytes | None]  # By path from the root. None: the file is absent.
@@ -28,7 +28,7 @@ class Site:
 
     def __init__(self, root: Path, settings: Ui, framework: Framework) -> None:
         root = root.resolve()
-        top, app = Path(worktree_top(str(root)) or root), (root / settings.app).resolve()
+        top, app = top_of(root), (root / settings.app).resolve()
         if not (app.is_relative_to(top) and app.is_dir()):
             raise InputError(f"`ui.app` is {quoted(settings.app)}: no folder of the project.")
         folder = "/".join(app.relative_to(top).parts)

@@ -4,12 +4,13 @@ import os
 import re
 
 from coherence.edits.site.contents import Contents
-from coherence.edits.site.mirror import Mirror, Synced, remove
+from coherence.edits.site.mirror import Mirror, Synced
 from coherence.edits.site.model import TypeCheck, TypeFault
 from coherence.edits.site.notes import read_note, write_note
 from coherence.edits.site.project import Project, start, uncoloured
 from coherence.edits.site.scripts import has_plain_config, references
 from coherence.model.problems import UnavailableError
+from coherence.workspace.deleting import delete
 
 _TIMEOUT = 900
 _KEPT_ANSWERS = 16
@@ -58,7 +59,7 @@ class _Check:
     def answer(self, is_warm: bool) -> TypeCheck:
         if not is_warm:
             for path in self._synced.tool_state:
-                remove(path)
+                delete(path)
         has_route_types = (self._app / "next-env.d.ts").exists() and not self._is_steered
         if self._project.framework == "next" and not has_route_types:
             self._generate_route_types()
@@ -98,7 +99,7 @@ class _Check:
                     os.utime(file, (1, 1))
 
     def _generate_route_types(self) -> None:
-        remove(self._app / ".next")
+        delete(self._app / ".next")
         if not self._project.installed(self._copy, "next/dist/cli/next-typegen.js"):
             (self._app / "next-env.d.ts").write_text(_NEXT_TYPES)  # Before Next.js 15.5.
             return
