@@ -13,6 +13,7 @@ from coherence.edits.model import Edit, Flaw
 from coherence.edits.records import read_records
 from coherence.edits.site.model import TypeCheck
 from coherence.edits.standing import Check, added_bypasses, standing_of
+from coherence.model.problems import UnavailableError
 from coherence.model.quoting import counted, one_line, quoted
 
 
@@ -56,8 +57,11 @@ def inspect(root: Path, edit: Edit, app: App, check: Check) -> Inspection:
     faults = {
         "identity": identity.leaked(root, texts),
         "ids": ids.faults(app, texts, edit.baseline.ids, recorded - set(edit.baseline.ids)),
-        "tokens": classes.unknown(root, edit.settings, app, texts),
     }
+    try:
+        faults["tokens"] = classes.unknown(root, edit.settings, app, texts)
+    except UnavailableError as error:
+        found.unchecked.append(f"Classes were not checked against the tokens: {error}")
     found.problems += [Flaw.of(kind, each) for kind, some in faults.items() for each in some]
     found.warnings += [Flaw.of("hardcoded", each) for each in styles.hardcoded(app, texts)]
     found.unchecked += [one_line(problem) for problem in app.problems]

@@ -79,7 +79,7 @@ class Page(Struct, frozen=True):
             capture.failure or f"it answers {capture.status}" * (capture.status >= 400)
             for capture in self.captures
         )
-        return next(filter(None, causes), "")
+        return next(filter(None, causes), "").removesuffix(".")
 
 
 class Planned(Struct, frozen=True):
