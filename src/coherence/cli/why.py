@@ -80,13 +80,20 @@ def _meant(root: Path, target: str, files: list[str]) -> tuple[str | None, list[
         return None, [path]
     if thing.path:
         return thing.name, [_path(root, thing.path, files)]
-    from coherence.code.declaring import declaring_files  # Only a symbol needs the parsers.
-
-    declaring = declaring_files(root, files, thing.name)
-    if declaring:
+    if declaring := _declaring(root, files, thing.name):
         return max(declaring.values(), key=len), list(declaring)
     # README.md reads as a member of a class, and may be a file that has been deleted.
     return (None, [path]) if "." in thing.name else (thing.name, [])
+
+
+def _declaring(root: Path, files: list[str], name: str) -> dict[str, str]:
+    from coherence.daemon.calls import declaring_if_warm
+
+    if (found := declaring_if_warm(root, name)) is not None:
+        return found
+    from coherence.code.declaring import declaring_files  # The parsers are slow to import.
+
+    return declaring_files(root, files, name)
 
 
 def _path(root: Path, given: str, files: list[str]) -> str:

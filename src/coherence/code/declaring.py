@@ -1,6 +1,6 @@
 """Finds the files that declare a name, by their syntax alone."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,14 +8,24 @@ from coherence.code.languages import language_of
 from coherence.workspace.git import git, is_repository, split_paths
 
 
-def declaring_files(root: Path, files: Iterable[str], name: str) -> dict[str, str]:
+def declaring_files(
+    root: Path,
+    files: Iterable[str],
+    name: str,
+    text_of: Callable[[str], bytes | None] | None = None,
+) -> dict[str, str]:
     """`name` is a symbol, a member or `Class.member`, with or without its module before it.
 
-    Each file comes with the name less the module.
+    Each file comes with the name less the module. `text_of` gives the texts that are at hand.
     """
     word, found = name.rpartition(".")[2], {}
     sources = {path: language for path in files if (language := language_of(path))}
-    for path in sorted(sources.keys() - _tracked_without(root, word, sources)):
+    if text_of:
+        sought = word.encode()
+        without = [path for path in sources if sought not in (text_of(path) or sought)]
+    else:
+        without = _tracked_without(root, word, sources)
+    for path in sorted(sources.keys() - without):
         language = sources[path]
         with suppress(OSError, ValueError, SyntaxError):
             raw = (root / path).read_bytes()

@@ -1,5 +1,6 @@
 """Finds the references to a set of targets in one language, cold or after an edit."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
@@ -7,6 +8,7 @@ from coherence.code.answers import Answers
 from coherence.code.corpus import Changes, Corpus
 from coherence.code.examination import Examination
 from coherence.code.lsp import ServerError
+from coherence.code.model import ANY_MODULE, DEFAULT
 from coherence.code.ripple import Ripple
 from coherence.code.targets import Offer, Reference, Target
 from coherence.code.tracker import Tracker
@@ -63,10 +65,14 @@ class References:
         def examine() -> dict[Target, list[Reference]]:
             with self.corpus.staged(texts):
                 staged = [source for path in texts if (source := self.corpus.source(path))]
+                spelling = defaultdict(list)
+                for source in staged:
+                    for word in (*self.corpus.words_in(source), ANY_MODULE, DEFAULT):
+                        spelling[word].append(source)
                 jobs = [
                     (tracker, source.path, offer)
                     for tracker in trackers
-                    for source in staged
+                    for source in dict.fromkeys(s for w in tracker.clues() for s in spelling[w])
                     if (offer := tracker.offer_for(source))
                 ]
                 found: dict[Target, list[Reference]] = {target: [] for target in targets}

@@ -22,13 +22,14 @@ class Tracker:
         self.findings: dict[str, Findings] = {}
         self.is_current = False
         self._references: list[Reference] | None = None
-        self._current_words: set[str] = set()  # Its words, for as long as it is current.
+        self._current_clues: set[str] = set()  # For as long as it is current.
 
     def words(self) -> set[str]:
         """The words that pick the files worth reading."""
-        return self._words() - {ANY_MODULE, DEFAULT}
+        return self.clues() - {ANY_MODULE, DEFAULT}
 
-    def _words(self) -> set[str]:
+    def clues(self) -> set[str]:
+        """Its words, and the marks of imports that have no one spelling."""
         language, target = self.corpus.language, self.target
         words = {export.name for export in self._exports()} | set(language.wildcard_spellings)
         if target.name:
@@ -46,7 +47,7 @@ class Tracker:
             self.is_current = False
         # Some imports have no one spelling, so any file may have gained one.
         if self.is_current and paths:
-            own = self._current_words
+            own = self._current_clues
             is_unspelled = ANY_MODULE in own or DEFAULT in own
             sources = filter(None, map(self.corpus.sources.get, paths))
             self.is_current = words.isdisjoint(own) and not (
@@ -74,7 +75,7 @@ class Tracker:
             or any((name in names) != held for name, held in known.relied_on.items())
         }
         self.is_current = not pending and (not dropped or offers == self._offers())
-        self._current_words = self._words() if self.is_current else set()
+        self._current_clues = self.clues() if self.is_current else set()
         return pending
 
     def offer_for(self, source: Source) -> Offer | None:

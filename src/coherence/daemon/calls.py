@@ -1,10 +1,13 @@
 """What commands ask of a project's daemon."""
 
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from coherence.daemon import wire
 from coherence.daemon.asking import ask
 from coherence.enforcement.report import Report, Request
 from coherence.model.problems import InputError, UnavailableError
@@ -29,6 +32,15 @@ def request_run(
 
 def request_weakenings(root: Path, base: str | None = None, use_daemon: bool = True) -> Weakened:
     return send(root, Request(weakenings="only", base=base), use_daemon).weakened
+
+
+def declaring_if_warm(root: Path, name: str) -> dict[str, str] | None:
+    """What `declaring_files` gives, if a daemon holds the code already. It starts none."""
+    with suppress(OSError):
+        kind, raw = wire.exchange(wire.address(str(root)), "declaring", name.encode())
+        if kind == wire.DONE and isinstance(pairs := json.loads(raw), list):
+            return dict(pairs)
+    return None
 
 
 def send(root: Path, request: Request, use_daemon: bool) -> Report:

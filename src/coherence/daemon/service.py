@@ -1,11 +1,13 @@
 """Answers requests about one project, in the daemon or in the client's own process."""
 
+import json
 import os
 from collections import deque
 from pathlib import Path
 
 import msgspec
 
+from coherence.code.declaring import declaring_files
 from coherence.daemon import wire
 from coherence.daemon.turns import PROJECT, USER, Turn, prune
 from coherence.enforcement.callers import with_callers
@@ -27,6 +29,8 @@ from coherence.workspace.git import common_folder
 from coherence.workspace.root import find_root, marked_root, served_from, worktree_top
 from coherence.workspace.roots import server_of
 
+_SHORT_WAIT = 0.1  # Seconds.
+
 
 class Service:
     def __init__(self, root: str, stays: bool = False) -> None:
@@ -38,6 +42,8 @@ class Service:
     def handle(self, verb: str, body: bytes) -> tuple[bytes, bytes]:
         name, _, arguments = verb.partition(" ")
         try:
+            if name == "declaring":
+                return wire.DONE, json.dumps(self._declaring(body.decode())).encode()
             return self._hook(arguments, body) if name == "hook" else (wire.DONE, self._run(body))
         except CoherenceError as error:
             if name == "hook":
@@ -86,6 +92,24 @@ class Service:
             if request.callers_in:
                 report = with_callers(project, report, request.callers_in)
         return msgspec.json.encode({"report": report})
+
+    def _declaring(self, name: str) -> list[tuple[str, str]] | None:
+        """None if the asker would be quicker by itself."""
+        if not (self.context.is_in_use and self.context.lock.acquire(timeout=_SHORT_WAIT)):
+            return None
+        try:
+            project = self.context.project
+            project.refresh(thorough=True)
+            if project.root != project.search.root or not project.code.loaded:
+                return None
+            texts = {
+                p: s.text
+                for each in project.code.loaded.values()
+                for p, s in each.corpus.sources.items()
+            }
+            return [*declaring_files(project.root, project.tree.files, name, texts.get).items()]
+        finally:
+            self.context.lock.release()
 
     def _hook(self, arguments: str, body: bytes) -> tuple[bytes, bytes]:
         started, name, *options = arguments.split(" ")

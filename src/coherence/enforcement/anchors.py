@@ -76,15 +76,13 @@ def _spellings(code: Codebase, extent: Extent, path: str, component: str) -> lis
 
 
 def _packages(code: Codebase, extent: Extent, path: str, component: str) -> list[Anchor]:
-    sources = [source for source in code.tree.followed if f"/{path}/" in f"/{source}"]
     for exact in _spellings(code, extent, path, component):
-        inside = [source for source in code.tree.followed if source.startswith(f"{exact}/")]
-        if languages := _languages(inside):
+        if languages := _languages(code.files_below(exact)):
             return [Anchor(Target(exact, is_package=True), languages)]
+    sources = [source for source in code.tree.followed if f"/{path}/" in f"/{source}"]
     folders = {source[: f"/{source}".index(f"/{path}/")] + path for source in sources}
     anchors = (
-        Anchor(Target(f, is_package=True), _languages(s for s in sources if s.startswith(f"{f}/")))
-        for f in sorted(folders)
+        Anchor(Target(f, is_package=True), _languages(code.files_below(f))) for f in sorted(folders)
     )
     return [anchor for anchor in anchors if anchor.languages]
 
@@ -106,9 +104,7 @@ def _symbols(code: Codebase, extent: Extent, thing: Thing, component: str) -> li
         ]
     declared: dict[tuple[str, str], Declaration] = {}
     for path in paths:
-        corpus = code.of_file(path).corpus
-        source = corpus.sources.get(path)
-        if source and corpus.layout.source_for(path) == path:
+        if source := code.source(path):
             for declaration in source.declarations(word):
                 declared.setdefault((path, declaration.name), declaration)
     # The name as written wins; failing that a member, and then a local, may bear it.

@@ -1,7 +1,6 @@
 """Every use of a chokepoint, however many files name it."""
 
-from collections.abc import Callable, Collection
-from functools import cache
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -17,26 +16,28 @@ from coherence.model.problems import UnavailableError
 from coherence.spec.model import Invariant, Thing
 from coherence.workspace.registry import is_within
 
-Search = Callable[[Language], References]
+
+class _Searches(dict[Language, References]):
+    """Of their own, or every later edit would pay to keep these answers current."""
+
+    def __init__(self, project: Project, places: Collection[str]) -> None:
+        self._project, self._places = project, places
+
+    def __missing__(self, language: Language) -> References:
+        corpus, within = self._project.code.of(language).corpus, None
+        if "." not in self._places:
+            folders = list(map(self._project.extent.to_searched, self._places))
+            within = corpus.graph.with_imported(
+                path
+                for path, source in corpus.sources.items()
+                if any(is_within(path, each) for each in folders) or language.is_global(source.text)
+            )
+        return self.setdefault(language, References(corpus, within))
 
 
 def with_callers(project: Project, report: Report, places: Collection[str]) -> Report:
     """Call it straight after the run that gave the report. Only uses in `places` are sure."""
-
-    @cache
-    def search(language: Language) -> References:
-        # A search of its own, or every later edit would pay to keep these answers current.
-        corpus = project.code.of(language).corpus
-        if "." in places:
-            return References(corpus)
-        folders = [project.extent.to_searched(place) for place in places]
-        asked = [
-            path
-            for path, source in corpus.sources.items()
-            if any(is_within(path, folder) for folder in folders) or language.is_global(source.text)
-        ]
-        return References(corpus, corpus.graph.with_imported(asked))
-
+    search = _Searches(project, places)
     checked = {result.address for result in report.results}
     callers = [
         _callers(project, rule, door, search)
@@ -47,7 +48,7 @@ def with_callers(project: Project, report: Report, places: Collection[str]) -> R
     return replace(report, callers=tuple(callers))
 
 
-def _callers(project: Project, rule: Invariant, door: Thing, search: Search) -> Callers:
+def _callers(project: Project, rule: Invariant, door: Thing, search: _Searches) -> Callers:
     test_folders = project.config.test_folders
     anchor = resolve(project.code, door, rule.component, test_folders, project.extent)
     if isinstance(anchor, Unresolved):
@@ -66,9 +67,9 @@ def _callers(project: Project, rule: Invariant, door: Thing, search: Search) -> 
     return Callers(*place, tuple(confirmed), tuple(possible), obstacle)
 
 
-def _outside(project: Project, anchor: Anchor, search: Search) -> list[Reference]:
+def _outside(project: Project, anchor: Anchor, search: _Searches) -> list[Reference]:
     target, found = anchor.target, []
     for language in anchor.languages:
-        found += search(language).find([target], patient=True)[target]
+        found += search[language].find([target], patient=True)[target]
     outside = sorted(r for r in found if not target.holds(r.path, r.owner))
     return project.extent.own_references(outside)

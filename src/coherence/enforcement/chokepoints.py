@@ -116,6 +116,9 @@ class Chokepoints:
     def _plan(self, invariants: Collection[Invariant]) -> list[_Plan | Result]:
         forms = [invariant.chokepoint for invariant in invariants if invariant.chokepoint]
         things = [thing for form in forms for thing in (form.protects, *form.doors)]
+        # Loaded first, since the search would parse again what a spec's names were found in.
+        for language in filter(None, {language_of(thing.path) for thing in things if thing.name}):
+            self._code.of(language)
         if bare := {thing.name for thing in things if thing.name and not thing.path}:
             for references in self._code.every_language():
                 references.corpus.learn(bare)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from coherence.code.references import References
 from coherence.enforcement.classify import Rule, Standing
+from coherence.workspace.listing import below
 
 AUTOMATIC, REFUSED, MISSING = "automatic", "refused by the language", "missing"
 
@@ -29,10 +30,14 @@ class _Planted(NamedTuple):
 
 def refute(references: References, rules: Collection[Rule]) -> dict[Rule, Refutation]:
     texts: dict[str, bytes] = {}
+    has_packages = any(rule.protected.is_package for rule in rules)
+    paths = sorted(references.corpus.sources) if has_packages else []
     planted = [
         fake
         for number, rule in enumerate(rules)
-        for fake in _plant(references, rule, f"coherence_fake_{number}", texts)
+        for fake in _plant(
+            references, rule, _module_to_import(rule, paths), f"coherence_fake_{number}", texts
+        )
     ]
     found = references.in_texts([rule.protected for rule in rules], texts)
     by_rule = defaultdict(list)
@@ -75,10 +80,9 @@ def _refused(references: References, fakes: list[_Planted], texts: dict[str, byt
 
 
 def _plant(
-    references: References, rule: Rule, tag: str, texts: dict[str, bytes]
+    references: References, rule: Rule, module: str, tag: str, texts: dict[str, bytes]
 ) -> Iterator[_Planted]:
     corpus, target = references.corpus, rule.protected
-    module = _module_to_import(references, rule)
     declared = corpus.sources[module].declarations_of(target.name)[0] if target.name else None
     places = [_outside(rule, module)]
     if declared and not declared.is_local and rule.standing_at(module) is Standing.BYPASS:
@@ -98,13 +102,11 @@ def _plant(
             yield _Planted(rule, path, first + 2, "use", first, forbidden)
 
 
-def _module_to_import(references: References, rule: Rule) -> str:
+def _module_to_import(rule: Rule, paths: list[str]) -> str:
     """The protected file, or the one that best stands for a protected package."""
     target = rule.protected
     return min(
-        (path for path in references.corpus.sources if target.holds_file(path))
-        if target.is_package
-        else [target.path],
+        below(paths, target.path) if target.is_package else [target.path],
         key=lambda path: (
             sum(1 if door.name else 2 for door in target.openings if door.holds_file(path)),
             "/__init__." in path or "/index." in path,

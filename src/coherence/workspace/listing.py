@@ -1,7 +1,8 @@
 """Which files are the project's."""
 
 import os
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from coherence.workspace.git import git, is_repository, split_paths
@@ -47,6 +48,11 @@ def list_files(root: Path, exclusions: Exclusions) -> list[str]:
     else:
         paths = list(walk_files(root, "", exclusions))
     return [path for path in paths if not exclusions.covers(path)]
+
+
+def below(in_order: Sequence[str], folder: str) -> Sequence[str]:
+    """Those of the sorted paths that lie in the folder."""
+    return in_order[bisect_left(in_order, f"{folder}/") : bisect_left(in_order, f"{folder}0")]
 
 
 def walk_files(root: Path, start: str, exclusions: Exclusions) -> Iterator[str]:

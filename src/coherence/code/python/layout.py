@@ -43,6 +43,7 @@ class PythonLayout:
         self._setting = setting
         self._roots = SourceRoots(setting.files, setting.homes)
         self._top = top_of(setting.root)
+        self._from_top = setting.root.relative_to(self._top).as_posix()
         self._keys: dict[str, frozenset[str]] = {}
 
     def scope(self, path: str) -> str:
@@ -102,7 +103,7 @@ class PythonLayout:
 
     def _keys_of(self, module: str) -> Iterable[str]:
         yield module
-        yield posixpath.normpath((self._setting.root / module).relative_to(self._top))
+        yield posixpath.normpath(f"{self._from_top}/{module}")
         for folder in folders_above(module):
             if folder not in self._roots.packages:
                 yield module.removeprefix(folder + "/")

@@ -81,10 +81,13 @@ def level_index(project: Project, patient: bool) -> Index | None:
     gone = index.files.keys() - present.keys()
     if not changed and not gone:
         return index
-    unread = sorted(path for path in changed if _is_mapped(project, path, present[path]))
+    unread, size = [], 0
+    for path in (path for path in sorted(changed) if _is_mapped(project, path, present[path])):
+        unread.append(path)
+        if (size := size + present[path].size) > _QUICK_BYTES and not patient:
+            return None
     redirected = _redirected(graph, index, changed | gone)
-    is_quick = sum(present[path].size for path in unread) <= _QUICK_BYTES
-    if not patient and not (is_quick and len(redirected) <= _QUICK_LINKS):
+    if not patient and len(redirected) > _QUICK_LINKS:
         return None
     for path in gone:
         del index.files[path]
