@@ -1,5 +1,5 @@
 import pytest
-from support.editing import outcomes, plain_site
+from support.editing import Editor, outcomes, plain_site
 from support.project import at_a_terminal
 from support.session import APP, BYPASS
 
@@ -109,3 +109,20 @@ def test_a_wrong_declaration_opens_nothing(project, arguments, cause):
     (site.root / "web/link.html").symlink_to("home.html")
 
     assert cause in site.refused("begin", "As asked", *arguments.split())
+
+
+def test_an_id_is_on_record_for_the_team_and_never_given_out_again(project):
+    card, text = "web/card.tsx", "/** @coherent-id %s */\nexport const Card = () => <p />;\n"
+    site = plain_site(project.write({card: text % "CID-007"})).without_renders()
+    assert site.cli("decide", "Drop the card", "--because", "unused").returncode == 0
+    site.commit().begin("component", card)
+    site.write({card: None}).edit("verify")
+    assert ".coherence/edits/" in site.git("status", "--short")
+    site.commit().git("clone", "-q", ".", "../clone")
+
+    clone = Editor(site.root.parent / "clone")
+    assert clone.without_renders().begin("new-component", create=[card])["freeIds"][0] == "CID-008"
+    assert set(clone.write({card: text % "CID-007"}).failed("fast")) == {"ids"}
+
+    site.edit("rollback")
+    assert site.git("diff", "--stat", "HEAD~") == ""

@@ -10,12 +10,12 @@ from coherence.edits.app.read import read_app
 from coherence.edits.changes import Timeline, changes_of, mode_of
 from coherence.edits.design_system.section import has_section
 from coherence.edits.model import Edit
-from coherence.edits.records import FOLDER
 from coherence.edits.store import Store
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
 from coherence.workspace.atomic import drafts_of
 from coherence.workspace.past import Earlier, Version, restore, version_at, why_not_restorable
+from coherence.workspace.root import RECORDS_FOLDER
 from coherence.workspace.snapshots import Snapshots
 
 
@@ -61,7 +61,7 @@ def rollback(store: Store, given: str | None, force: bool) -> RolledBack:
     # What others changed meanwhile stays news to `inventory`.
     edit.status, edit.end = "rolled back", Timeline(root).past if edit.changes else edit.past
     store.save(edit)
-    restored = [path for path in due if not path.startswith(f"{FOLDER}/")]
+    restored = [path for path in due if not path.startswith(f"{RECORDS_FOLDER}/")]
     return RolledBack(edit.id, restored, others, obstacles)
 
 

@@ -10,6 +10,7 @@ from coherence.edits.changes import Timeline
 from coherence.edits.design_system.section import HistoryEntry, section
 from coherence.edits.model import Edit
 from coherence.edits.store import Store
+from coherence.journal.folder import IGNORE_FILE, amended_ignore_file
 from coherence.model.quoting import one_line
 from coherence.workspace.past import Earlier, Version, restore
 
@@ -71,7 +72,10 @@ def put_on_record(store: Store, edit: Edit, app: App) -> None:
     if ids or edit.baseline.has_section:
         others = (each for each in records.read_records(store.root) if each.id != edit.id)
         record = _record(edit, tuple(sorted(ids.difference(*(each.ids for each in others)))))
-        write_within(store, edit, {records.path_of(edit.id): records.as_bytes(record)})
+        files = {records.path_of(edit.id): records.as_bytes(record)}
+        if (store.root / IGNORE_FILE).exists() and (rules := amended_ignore_file(store.root, True)):
+            files[IGNORE_FILE] = rules
+        write_within(store, edit, files)
 
 
 def _record(edit: Edit, ids: tuple[str, ...]) -> records.Record:

@@ -13,6 +13,7 @@ from coherence.edits.store import Store
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import clean_lines
 from coherence.workspace.past import version_at
+from coherence.workspace.root import RECORDS_FOLDER
 
 if TYPE_CHECKING:
     from coherence.edits.inspecting import Inspection
@@ -140,12 +141,12 @@ def _judge_failure(edit: Edit, found: "Inspection", failure: str) -> None:
 
 
 def _commit(store: Store, edit: Edit, found: "Inspection") -> None:
-    from coherence.edits import records, upkeep
+    from coherence.edits import upkeep
 
     upkeep.put_on_record(store, edit, found.app)
-    edit.changes = tuple(found.changes.own)
-    if (record := records.path_of(edit.id)) in edit.generated:
-        edit.changes += (Change(record, "added", version_at(store.root / record)),)
+    records = (path for path in edit.generated if path.startswith(f"{RECORDS_FOLDER}/"))
+    recorded = (Change(path, "changed", version_at(store.root / path)) for path in records)
+    edit.changes = (*found.changes.own, *recorded)
     edit.status, edit.end = "committed", Timeline(store.root).past
 
 
