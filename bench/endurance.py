@@ -8,6 +8,7 @@ from itertools import count
 import psutil
 
 from bench import table
+from bench.corpora import git
 from bench.edits import Editor
 from bench.host import Host
 from bench.sandbox import COHERENCE, Sandbox, Timed, megabytes, require
@@ -61,7 +62,7 @@ def endure(box: Sandbox, seed: int) -> str:
 
 
 def _events(box: Sandbox, seed: int) -> Iterator[float]:
-    """Session after session, each of which reads, runs commands, edits and undoes its edits."""
+    """Session after session, each of which reads, runs commands, edits, undoes that and commits."""
     editor = Editor(box, box.sources(), seed)
     asking = "import sys; from coherence.daemon import wire; print(wire.address(sys.argv[1]))"
     DirectHost.address = box.run(COHERENCE.with_name("python"), "-c", asking, box.root).out.strip()
@@ -77,6 +78,7 @@ def _events(box: Sandbox, seed: int) -> Iterator[float]:
             for edit in editor.bypass_and_undo():
                 yield from host.edit(edit)
             yield host.stop()
+        git(box.root, "commit", "-q", "--allow-empty", "-m", f"End session {session}")
 
 
 def _idle(daemon: psutil.Process) -> str:

@@ -9,14 +9,14 @@ from bench.tour.events import FIELDS
 from bench.tour.tools import CALLS
 from bench.tour.views import QUERIES
 from coherence.cli.main import coherence
-from coherence.mcp.tools import TOOLS
+from coherence.mcp.tools import TOOLS, UI_TOOLS
 from coherence.model.events import Moment
 from coherence.scope.views.registry import VIEWS
 
 # What other parts time. A command's claim covers its subcommands, and a tool's is its prefix.
 CLAIMS = {
     "views": ["command start"],
-    "ui": ["command edit", "tool edit", "view edit"],
+    "ui": ["command edit", "tool edit"],
 }
 
 
@@ -24,7 +24,7 @@ def offered() -> list[str]:
     return [
         *(f"command {words}" for words in _commands(coherence, "")),
         *(f"moment {moment}" for moment in Moment),
-        *(f"tool {tool.__name__}" for tool in TOOLS),
+        *(f"tool {tool.__name__}" for tool in TOOLS | UI_TOOLS),
         *(f"view {key}" for key in VIEWS),
     ]
 

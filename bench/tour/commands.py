@@ -162,6 +162,7 @@ CASES = (
     Case("task undo", "{task}"),
     Case("task run --detach", f"Wait. --no-tests --command {_agent('sleep 60')}", _id("task")),
     Case("kill", "{task}"),
+    Case("edit list"),
     Case("mcp --show-config", says="coherence"),
     Case("pause", is_persons=True),
     Case("hooks pause", "--resume"),

@@ -23,6 +23,7 @@ QUERIES = {
     "runs": ("", "{"),
     "journal": ("", "decision"),
     "tasks": ("", "tasks"),
+    "edits": ("", "{"),
     "audit": ("", "{"),
 }
 

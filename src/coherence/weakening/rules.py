@@ -17,7 +17,7 @@ from coherence.spec.load import load_specs
 from coherence.spec.model import Boundary, Entrance, Invariant, Specs, TrustLevel
 from coherence.spec.values import SPEC_SUFFIX
 from coherence.weakening.hooks import Hooks, companions, read_hooks
-from coherence.workspace.base import at_commit
+from coherence.workspace.base import KEPT_COMMITS, at_commit
 from coherence.workspace.config import Config, load_config
 from coherence.workspace.listing import Exclusions
 from coherence.workspace.registry import top_of
@@ -68,7 +68,7 @@ def rules_on_disk(root: Path, config: Config, specs: Specs) -> Rules:
     )
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=KEPT_COMMITS)
 def rules_at(root: Path, id: str) -> Rules:
     """The few files that hold rules are written out, so that the usual readers can be used."""
     commit, home = at_commit(root, id), root.relative_to(top_of(root))
@@ -79,11 +79,12 @@ def rules_at(root: Path, id: str) -> Rules:
     at_top = ["../" * len(home.parts) + name for name in (CONFIG_NAME, *settings)]
     contents = commit.read_all({*specs, *texts, *at_top, CONFIG_NAME})
     spelled = os.fsdecode(b"\n".join(contents.values()))
+    named = {name for name in set(map(posixpath.basename, commit.folders)) if name in spelled}
     with TemporaryDirectory(prefix="coherence-base-") as folder:
         copy = Path(folder).resolve() / home
         Path(folder, ".git").mkdir()
         # `from:` and `projects` count only folders that exist.
-        for name in (".", *(f for f in commit.folders if posixpath.basename(f) in spelled)):
+        for name in (".", *(f for f in commit.folders if posixpath.basename(f) in named)):
             (copy / name).mkdir(parents=True, exist_ok=True)
         for path, content in contents.items():
             (copy / path).parent.mkdir(parents=True, exist_ok=True)

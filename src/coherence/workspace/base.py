@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
+from sys import intern
 from typing import NamedTuple
 
 from coherence.model.problems import UnavailableError
@@ -14,6 +15,7 @@ from coherence.workspace.tree import signature
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 _LOCAL, _ORIGIN = "refs/heads/", "refs/remotes/origin/"
 _FETCH = "Fetch it with its history (in GitHub Actions, `fetch-depth: 0`)."
+KEPT_COMMITS = 4  # In memory. Each commit of an agent may be a new base.
 
 
 class NoHistoryError(UnavailableError):
@@ -108,7 +110,8 @@ class Commit:
 
     @cached_property
     def files(self) -> frozenset[str]:
-        return frozenset(split_paths(git(self.root, "ls-tree", "-r", "-z", "--name-only", self.id)))
+        listed = split_paths(git(self.root, "ls-tree", "-r", "-z", "--name-only", self.id))
+        return frozenset(map(intern, listed))  # Most are those of the other commits.
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -151,7 +154,7 @@ class Commit:
         return self._found[key]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=KEPT_COMMITS)
 def at_commit(root: Path, id: str) -> Commit:
     """`id` must be a full one, since what is read is kept."""
     return Commit(root, id)
