@@ -240,6 +240,7 @@ def test_vite_in_javascript_with_an_object_router(project):
         page.get_by_role("link", name="Back").wait_for()
         page.get_by_text("This preview failed. Error: no soil").wait_for()
         assert page.locator("#history h3").inner_text() == request
+        assert page.locator(".cohds-root").bounding_box()["width"] == 1120
 
 
 @pytest.mark.full

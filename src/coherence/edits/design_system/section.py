@@ -47,7 +47,7 @@ def section(root: Path, app: App, history: Sequence[HistoryEntry]) -> dict[str, 
         f"{folder}/previews.ts": _previews_module(f"{folder}/previews.ts", previews),
         f"{folder}/stage.tsx": template("stage.tsx"),
         f"{folder}/view.tsx": directive + template("view.tsx"),
-        f"{folder}/view.module.css": template("view.module.css"),
+        f"{folder}/view.css": template("view.css"),
     }
     if is_typed := (root / app.folder / "tsconfig.json").is_file():
         texts[f"{folder}/types.ts"] = template("types.ts")

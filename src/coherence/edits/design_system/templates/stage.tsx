@@ -1,13 +1,12 @@
 import { Component, Suspense, useEffect, useState } from "react";
 import type { ComponentType, ReactNode } from "react";
 import type { Part, Preview } from "./types";
-import styles from "./view.module.css";
 
 type Loaded = { Shown?: ComponentType<Record<string, unknown>>; error?: string };
 
 function Failure({ name, error }: { name: string; error: string }) {
   useEffect(() => console.error(`The preview of ${name} failed. ${error}`), [name, error]);
-  return <p className={styles["failure"]}>This preview failed. {error}</p>;
+  return <p className="cohds-failure">This preview failed. {error}</p>;
 }
 
 class Boundary extends Component<{ name: string; children: ReactNode }, { error: string }> {
@@ -34,7 +33,7 @@ export function Stage({ part, preview }: { part: Part; preview: Preview }) {
     );
   }, [preview]);
   return (
-    <div className={styles["stage"]} data-preview={part.name}>
+    <div className="cohds-stage" data-preview={part.name}>
       {error && <Failure name={part.name} error={error} />}
       <Boundary name={part.name}>
         <Suspense>
@@ -42,7 +41,7 @@ export function Stage({ part, preview }: { part: Part; preview: Preview }) {
           {Shown &&
             preview.bare &&
             part.variants.map(({ name, values }) => (
-              <div key={name} className={styles["samples"]}>
+              <div key={name} className="cohds-samples">
                 {values.map((value) => (
                   <figure key={value}>
                     <Shown {...{ [name]: value === "true" || (value !== "false" && value) }}>

@@ -3,7 +3,7 @@ import { stored } from "./data";
 import { previews } from "./previews";
 import { Stage } from "./stage";
 import type { Data, Edit, Part, Token } from "./types";
-import styles from "./view.module.css";
+import "./view.css";
 
 // Each word of the data starts with an underscore, so that Tailwind finds no class in it.
 const data = JSON.parse(JSON.stringify(stored), (_key, value: unknown) =>
@@ -12,19 +12,19 @@ const data = JSON.parse(JSON.stringify(stored), (_key, value: unknown) =>
 
 function Chips({ items, none }: { items: string[]; none: string }) {
   return (
-    <span className={styles["chips"]}>
+    <span className="cohds-chips">
       {items.map((item) => (
         <code key={item}>{item}</code>
       ))}
-      {items.length === 0 && <span className={styles["quiet"]}>{none}</span>}
+      {items.length === 0 && <span className="cohds-quiet">{none}</span>}
     </span>
   );
 }
 
 function Fact({ label, children }: { label: string; children: ReactNode }) {
   return (
-    <div className={styles["fact"]}>
-      <span className={styles["quiet"]}>{label}</span>
+    <div className="cohds-fact">
+      <span className="cohds-quiet">{label}</span>
       <div>{children}</div>
     </div>
   );
@@ -32,17 +32,17 @@ function Fact({ label, children }: { label: string; children: ReactNode }) {
 
 function TokenCard({ token }: { token: Token }) {
   return (
-    <article className={styles["token"]} title={token.place}>
+    <article className="cohds-token" title={token.place}>
       {token.lightColour && (
-        <div className={styles["swatch"]}>
+        <div className="cohds-swatch">
           <span style={{ background: token.lightColour }} />
           {token.darkColour && <span style={{ background: token.darkColour }} />}
         </div>
       )}
-      <div className={styles["body"]}>
-        <code className={styles["name"]}>{token.name}</code>
-        <code className={styles["quiet"]}>{token.light}</code>
-        {token.dark && <code className={styles["quiet"]}>{`dark: ${token.dark}`}</code>}
+      <div className="cohds-body">
+        <code className="cohds-name">{token.name}</code>
+        <code className="cohds-quiet">{token.light}</code>
+        {token.dark && <code className="cohds-quiet">{`dark: ${token.dark}`}</code>}
         <Chips items={token.users} none="No component uses it" />
       </div>
     </article>
@@ -52,18 +52,18 @@ function TokenCard({ token }: { token: Token }) {
 function PartCard({ part }: { part: Part }) {
   const preview = previews[data.components.indexOf(part)];
   return (
-    <article className={styles["part"]} id={part.id || undefined}>
-      <div className={styles["heading"]}>
+    <article className="cohds-part" id={part.id || undefined}>
+      <div className="cohds-heading">
         <h3>{part.name}</h3>
         <Chips items={[part.id || "no ID", part.kind]} none="" />
-        <code className={styles["quiet"]}>{part.place}</code>
+        <code className="cohds-quiet">{part.place}</code>
       </div>
       {preview ? (
         <Stage part={part} preview={preview} />
       ) : (
-        <p className={styles["note"]}>{part.note}</p>
+        <p className="cohds-note">{part.note}</p>
       )}
-      <div className={styles["body"]}>
+      <div className="cohds-body">
         {part.parts.length > 0 && (
           <Fact label="Parts">
             <Chips items={part.parts} none="" />
@@ -97,10 +97,10 @@ function PartCard({ part }: { part: Part }) {
 
 function EditRow({ edit }: { edit: Edit }) {
   return (
-    <article className={styles["edit"]}>
-      <div className={styles["heading"]}>
+    <article className="cohds-edit">
+      <div className="cohds-heading">
         <h3>{edit.request}</h3>
-        <code className={styles["quiet"]}>{`${edit.scope} · ${edit.id}`}</code>
+        <code className="cohds-quiet">{`${edit.scope} · ${edit.id}`}</code>
       </div>
       <Chips items={edit.files} none="" />
     </article>
@@ -109,24 +109,24 @@ function EditRow({ edit }: { edit: Edit }) {
 
 function Topic({ title, size, children }: { title: string; size: number; children: ReactNode }) {
   return (
-    <section className={styles["topic"]} id={title.toLowerCase()}>
+    <section className="cohds-topic" id={title.toLowerCase()}>
       <h2>
-        {title} <span className={styles["quiet"]}>{size}</span>
+        {title} <span className="cohds-quiet">{size}</span>
       </h2>
-      {size > 0 ? children : <p className={styles["quiet"]}>None yet.</p>}
+      {size > 0 ? children : <p className="cohds-quiet">None yet.</p>}
     </section>
   );
 }
 
 export default function View() {
   return (
-    <div className={styles["root"]}>
-      <div className={styles["top"]}>
+    <div className="cohds-root">
+      <div className="cohds-top">
         <h1>Design system</h1>
-        <p className={styles["quiet"]}>
+        <p className="cohds-quiet">
           Read from the source of this application, and kept current by every verified edit.
         </p>
-        <div className={styles["links"]}>
+        <div className="cohds-links">
           {["Tokens", "Components", "Rules", "History"].map((title) => (
             <a key={title} href={`#${title.toLowerCase()}`}>
               {title}
@@ -136,7 +136,7 @@ export default function View() {
       </div>
       <Topic title="Tokens" size={data.tokens.length}>
         {[true, false].map((isColour) => (
-          <div key={String(isColour)} className={styles["tokens"]}>
+          <div key={String(isColour)} className="cohds-tokens">
             {data.tokens.map(
               (token, index) =>
                 Boolean(token.lightColour) === isColour && <TokenCard key={index} token={token} />,
@@ -150,7 +150,7 @@ export default function View() {
         ))}
       </Topic>
       <Topic title="Rules" size={data.rules.length}>
-        <ol className={styles["rules"]}>
+        <ol className="cohds-rules">
           {data.rules.map((rule) => (
             <li key={rule}>{rule}</li>
           ))}
