@@ -29,9 +29,9 @@ def test_each_viewport_has_its_size_zone_and_locale_below_a_base_path(camera):
 
     async def inside_a_loop():
         with serving({"/shop/a": redirect("/shop/b"), "/shop/b": page + "</script>"}) as site:
-            return camera.shoot(f"{site.url}/shop/", visits("/a"))
+            return camera.shoot(f"{site.url}/shop/", visits("/a", "/a"))
 
-    desktop, mobile = asyncio.run(inside_a_loop())
+    _, _, desktop, mobile = asyncio.run(inside_a_loop())
 
     assert (decode(desktop.png).size, decode(mobile.png).size) == ((1440, 900), (390, 844))
     assert desktop.text == "Shop\nPacific/Kiritimati 1.234,5\n/cart\nBasket"
@@ -95,6 +95,23 @@ def test_a_visit_leaves_nothing_for_the_next(camera):
     assert "link 0 0 2 new database" in first.text
     assert first == last
     assert site.asked.count("/cached") == 6
+
+
+@pytest.mark.parametrize(
+    "event", ["pagehide", pytest.param("beforeunload", marks=pytest.mark.full)]
+)
+def test_nor_does_a_static_page_that_writes_as_it_is_left(camera, event):
+    page = f"""{SAY}<script>say(document.cookie, localStorage.length, sessionStorage.length, name,
+        history.length, history.state, location.hash);
+        const litter = () => (document.cookie = localStorage.a = sessionStorage.a = name = "a=1");
+        litter(), addEventListener("{event}", litter), history.pushState(1, "");
+        </script>"""
+    built = Reply(f"<body>{page}", headers=(("ETag", "1"),))
+
+    shots = desktop_shots(camera, {"/": built, "/b": built}, "/", "/b", "/b#c")
+
+    assert [shot.text for shot in shots] == ["0 0 2", "0 0 2", "0 0 2 #c"]
+    assert all(shot.is_static for shot in shots)
 
 
 @pytest.mark.full

@@ -68,13 +68,11 @@ class Lane:
     async def _open_tab(self, state: Any, start_ms: int) -> Tab:
         return await Tab.open(await self._browser(), self._viewport, state, page_script(start_ms))
 
-    async def _put_back(self, tab: Tab, origin: str | None, cached_only_files: bool) -> None:
+    async def _put_back(self, tab: Tab, origin: str | None, is_static: bool) -> None:
         if origin and tab.can_be_wiped():
             with suppress(Error, TimeoutError):
                 async with asyncio.timeout(_WIPE_SECONDS):
-                    await tab.wipe(origin)
-                    if not cached_only_files:
-                        await tab.clear_cache()
+                    await tab.wipe(origin, is_static)
                 self._clean = tab
                 return
         await tab.close()

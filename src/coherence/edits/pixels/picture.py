@@ -14,7 +14,7 @@ _STRIP = 8_000  # Chromium leaves parts of a larger surface blank.
 
 async def take_picture(tab: Tab, width: int, height: int) -> bytes:
     """Playwright's own screenshot would prepare the page again, and compress it slowly."""
-    fits = tab.page.viewport_size == {"width": width, "height": height}
+    fits = tab.size == (width, height)
     width, height = min(width, WIDEST), min(height, TALLEST)
     strips = {}
     for top in range(0, height, _STRIP):

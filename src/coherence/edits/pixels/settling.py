@@ -7,13 +7,14 @@ from importlib.resources import files
 
 import msgspec
 from msgspec import Struct
-from playwright.async_api import Error, Frame, Page
+from playwright.async_api import Error, Frame
 
 from coherence.edits.pixels.picture import TALLEST, WIDEST
+from coherence.edits.pixels.tab import Tab
 from coherence.edits.pixels.watch import PATIENCE_SECONDS, Watch
 
 SETTLE_SECONDS = 15
-_SCRIPTS = ("clock", "chance", "activity", "stillness", "settle", "survey")
+_SCRIPTS = ("clock", "chance", "activity", "stillness", "settle", "survey", "leaving")
 _TALLEST_WINDOW = 8_000
 _CUT = "It is larger than a picture can be, and its far end was not compared."
 _BUSY = "It was still loading or changing when its picture was taken."
@@ -35,12 +36,12 @@ def page_script(start_ms: int) -> str:
     return f"(() => {{\nif ({is_blank}) return;\nconst {values};\n{_sources()}}})();"
 
 
-async def settle(page: Page, watch: Watch, masks: list[str]) -> Survey:
-    caveat = _BUSY
+async def settle(tab: Tab, watch: Watch, masks: list[str]) -> Survey:
+    page, caveat = tab.page, _BUSY
     with suppress(TimeoutError):
         async with asyncio.timeout(SETTLE_SECONDS):
             await _run_out(page.main_frame, watch)
-            caveat = await _unfold(page, watch)
+            caveat = await _unfold(tab, watch)
             for frame in page.frames[1:]:
                 await _run_out(frame, watch)
     texts = []
@@ -72,16 +73,14 @@ async def _run_out(frame: Frame, watch: Watch) -> None:
             return
 
 
-async def _unfold(page: Page, watch: Watch) -> str:
+async def _unfold(tab: Tab, watch: Watch) -> str:
     """Makes the window tall enough for a pane that scrolls in place of the page."""
-    measure = "window.__coherence?.scrollingPane()"
-    pane, size = await page.evaluate(measure), page.viewport_size
-    if not pane or not pane["hidden"] or not size:
+    page, measure = tab.page, "window.__coherence?.hiddenInPane()"
+    if not (hidden := await page.evaluate(measure)):
         return ""
-    height = min(size["height"] + pane["hidden"], _TALLEST_WINDOW)
-    await page.set_viewport_size({"width": size["width"], "height": height})
+    await tab.set_height(min(tab.size[1] + hidden, _TALLEST_WINDOW))
     await _run_out(page.main_frame, watch)
-    return _SCROLLS if (await page.evaluate(measure))["hidden"] else ""
+    return _SCROLLS if await page.evaluate(measure) else ""
 
 
 async def _finish(frame: Frame, masks: list[str]) -> Survey:

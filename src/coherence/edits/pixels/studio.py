@@ -36,8 +36,8 @@ _UNWANTED_FEATURES = (
     "OptimizationHints,PreconnectToSearch,Translate,"
     # Each of these changes what a page does.
     "DestroyProfileOnBrowserClose,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,"
-    # Each of these starts a process or a frame that a visit does not need.
-    "BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,"
+    # Each of these does work that a visit does not need.
+    "BackForwardCache,ProactivelySwapBrowsingInstance,RenderDocument,ScriptStreaming,"
     "SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup"
 )
 _BAD_SELECTORS = """selectors => selectors.filter(selector => {

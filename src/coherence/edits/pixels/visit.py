@@ -43,8 +43,8 @@ class Visitor:
     async def _render(self, tab: Tab, watch: Watch, visit: Visit, blank: Shot) -> Shot:
         page = tab.page
         masks = [m for key in ("*", visit.route) for m in self._settings.masks.get(key, ())]
-        await page.goto(self._base + visit.url, wait_until="commit", timeout=0)
-        survey = await settle(page, watch, masks)
+        await tab.go(self._base + visit.url)
+        survey = await settle(tab, watch, masks)
         if not page.url.startswith("http"):  # Chromium's own error page.
             return replace(blank, failure="It went on to a page that could not be opened.")
         return replace(

@@ -31,17 +31,16 @@ function hasLoginForm() {
   return fields.length <= 3 && !buttons.some((label) => NOT_LOGIN.test(label));
 }
 
-// Of the panes that fill most of the window, the one that hides most below its edge.
-function scrollingPane() {
-  let [height, hidden] = [0, 0];
+// How much lies below the edge of a scrolling pane that fills most of the window.
+function hiddenInPane() {
+  let hidden = 0;
   for (const pane of everywhere("body, body *")) {
     const below = pane.scrollHeight - pane.clientHeight;
     if (below <= Math.max(hidden, 1) || pane.clientHeight < innerHeight * 0.6) continue;
     const scrolls = (element) => /auto|scroll/.test(getComputedStyle(element).overflowY);
-    if (pane !== document.scrollingElement && scrolls(pane))
-      [height, hidden] = [pane.clientHeight, below];
+    if (pane !== document.scrollingElement && scrolls(pane)) hidden = below;
   }
-  return { height, hidden };
+  return hidden;
 }
 
 // What is masked must not size its box either, or it would still move its neighbours.
@@ -93,5 +92,3 @@ function finish(masks) {
     isWaiting: gaveUp || isSuspended(),
   };
 }
-
-Object.defineProperty(window, "__coherence", { value: { step, scrollingPane, finish } });
