@@ -61,7 +61,7 @@ class Source:
 
     def offers_to_wildcard(self, name: str) -> bool:
         if name not in self._offered:
-            self._offered[name] = self.language.offers_to_wildcard(self.document, name)
+            self._offered[name] = self.language.offers_to_wildcard(self.path, self.text, name)
         return self._offered[name]
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 
 import tree_sitter_python
 
-from coherence.code.document import Document, grammar
+from coherence.code.document import Document, find_word, grammar
 from coherence.code.language import Setting
 from coherence.code.outline import Outline
 from coherence.code.python import declarations, dynamic, excerpt, mentions, naming
@@ -68,9 +68,9 @@ class Python:
             "NFKC", decoded := text.decode(errors="replace")
         ):
             return {}
-        names = {
-            raw: unicodedata.normalize("NFKC", raw) for raw in _NON_ASCII_NAME.findall(decoded)
-        }
+        odd = (line for line in decoded.split("\n") if not unicodedata.is_normalized("NFKC", line))
+        found = _NON_ASCII_NAME.findall("\n".join(odd))
+        names = {raw: unicodedata.normalize("NFKC", raw) for raw in found}
         return {raw.encode(): name for raw, name in names.items() if raw != name}
 
     def parse(self, path: str, text: bytes) -> Document:
@@ -115,6 +115,7 @@ class Python:
         module = self.module_word(path)
         return f"getattr({module},", f"setattr({module},", f"vars({module})", f"{module}.__dict__"
 
-    def offers_to_wildcard(self, document: Document, name: str) -> bool:
-        listed = document.derived(dynamic.listed_in_all)
+    def offers_to_wildcard(self, path: str, text: bytes, name: str) -> bool:
+        places = list(find_word(text, b"__all__"))
+        listed = dynamic.listed_in_all(self.parse_around(path, text, places)) if places else None
         return not name.startswith("_") if listed is None else name in listed

@@ -109,5 +109,5 @@ class TypeScript:
     def indirect_spellings(self, path: str, name: str) -> tuple[str, ...]:
         return ()
 
-    def offers_to_wildcard(self, document: Document, name: str) -> bool:
+    def offers_to_wildcard(self, path: str, text: bytes, name: str) -> bool:
         return name != DEFAULT
