@@ -80,7 +80,7 @@ def with_codex_entry(name: str, command: list[str], text: str) -> str:
     entry = servers.get(name, {})
     if name in servers and not is_ours(entry):
         return text
-    wanted = {"command": command[0], "args": command[1:]}
+    wanted: dict[str, object] = {"command": command[0], "args": command[1:]}
     wanted |= {key: value for key, value in _CODEX_DEFAULTS.items() if key not in entry}
     wanted = {key: value for key, value in wanted.items() if entry.get(key) != value}
     if not wanted:

@@ -118,7 +118,7 @@ def _npx(arguments: list[str], folder: Path) -> str:
 
 
 def _sources(folder: Path) -> dict[str, bytes]:
-    found = {}
+    found: dict[str, bytes] = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = (name for name in folders if name not in ("node_modules", ".next"))
         found |= {
