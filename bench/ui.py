@@ -23,7 +23,7 @@ _APPS = {  # Each one's title, its card, and the pattern of its dynamic route.
     "vite": ("Vite", "src/components/ui/card.tsx", "/plants/:slug"),
 }
 _EXAMPLE = "/plants/fern"
-_AFFECTED = ["/plants", _EXAMPLE, "/pricing"]
+_AFFECTED = ["/orders", "/plants", "/pricing"]
 _CONTROLS = ["/", "/about"]
 _COMPARED = (
     table.Row("`edit verify`", "final", "recipe", coherent.TITLE, 3),
