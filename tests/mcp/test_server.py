@@ -42,7 +42,8 @@ def test_each_tool_answers(shop):
         tools = (await client.list_tools()).tools
         writers = {tool.name for tool in tools if not tool.annotations.read_only_hint}
         assert writers == {"check", "journal_record"}
-        assert "orders need a session" in await use("orient")
+        oriented = await use("orient")
+        assert "orders need a session" in oriented and "was not run" not in oriented
         assert "api/store.py" in await use("economy", paths=["api/sessions.py"])
         assert "api" in await use("structure")
         assert "say «customer»" in await use("lexicon", term="shopper")

@@ -9,6 +9,7 @@ from pathlib import Path
 from coherence.freshness import calls, notices
 from coherence.freshness.intent import Intent
 from coherence.freshness.sight import Sight
+from coherence.hosts.hookless import HOOKLESS
 from coherence.hosts.registry import HOSTS
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.regulate import problem_finding
@@ -17,7 +18,7 @@ from coherence.model.findings import Finding
 
 
 def at_start(event: Event, context: Context) -> Iterator[Finding]:
-    sight, host = _sight(event, context), HOSTS[event.host]
+    sight, host = _sight(event, context), HOSTS.get(event.host, HOOKLESS)
     files = host.instruction_files(Path(event.cwd), event.actor.name)
     calls.start(sight, files, host.subagents_inherit_instructions and bool(event.actor.subagent))
     yield from notices.notices(sight, event.cwd, sight.behind())
