@@ -78,6 +78,8 @@ class _Session:
         box.environment["CHROMIUM"] = str(coherent.need_browser())
 
     def measure(self, rounds: int) -> dict[str, list[float]]:
+        if self._box.corpus.name == "next":  # As in a project that has been run before.
+            self._box.set_up("node_modules/.bin/next", "typegen", cwd=self._twin)
         self._recipe()  # Its baseline.
         self._begin("begin cold")
         for _ in range(rounds):
