@@ -125,4 +125,4 @@ def test_an_id_is_on_record_for_the_team_and_never_given_out_again(project):
     assert set(clone.write({card: text % "CID-007"}).failed("fast")) == {"ids"}
 
     site.edit("rollback")
-    assert site.git("diff", "--stat", "HEAD~") == ""
+    assert site.commit().git("diff", "--stat", "HEAD~2") == ""
