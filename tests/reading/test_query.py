@@ -113,8 +113,9 @@ def test_a_caller_of_a_common_door_is_found_through_other_files_aliases(app):
     jobs = {f"application/job{number:02}.py": CALLER for number in range(60)}
     aliases = {
         "application/first.py": "from app.store import door as gate\n",
-        "application/second.py": "from application.first import gate as hatch\n",
-        "application/user.py": "from application.second import hatch\n\nhatch()\n",
+        "application/second.py": "from application import first\n\nhatch = first.gate\n",
+        "application/third.py": "from application.second import *\n",
+        "application/user.py": "from application.third import hatch\n\nhatch()\n",
     }
     app.write(jobs | aliases)
 

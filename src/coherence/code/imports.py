@@ -50,19 +50,10 @@ class ImportGraph:
             found |= frontier
             yield from frontier
 
-    def with_imported(self, paths: Iterable[str]) -> set[str]:
-        """These, and every file that they import, directly or through others."""
-        known_as = defaultdict(list)
-        for path in self._sources:
-            for key in self.layout.keys_of(path):
-                known_as[key].append(path)
-        found: set[str] = set()
-        frontier = self._sources.keys() & paths
-        while frontier:
-            found |= frontier
-            keys = set().union(*(self.imports_of(self._sources[path]) for path in frontier))
-            frontier = {path for key in keys for path in known_as.get(key, ())} - found
-        return found
+    def imported_by(self, paths: Iterable[str]) -> set[str]:
+        """The files that these import directly."""
+        keys = set().union(*map(self.imports_of, filter(None, map(self._sources.get, paths))))
+        return {path for path in self._sources if not keys.isdisjoint(self.layout.keys_of(path))}
 
     def _keys_in(self, source: Source) -> Iterable[str]:
         for specifier in source.language.specifiers(source.text):

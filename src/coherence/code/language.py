@@ -115,7 +115,8 @@ class Language(Protocol):
     def indirect_spellings(self, path: str, name: str) -> tuple[str, ...]:
         """Text that may reach a declaration without spelling its name as a word."""
 
-    def offers_to_wildcard(self, path: str, text: bytes, name: str) -> bool: ...
+    def wildcard_test(self, path: str, text: bytes) -> Callable[[str], bool]:
+        """Says of a name whether a wildcard import of this file takes it."""
 
     def layout(self, setting: Setting) -> Layout: ...
 

@@ -21,7 +21,7 @@ _SLICE = 16  # Stale files that one step of background work takes.
 
 class References:
     def __init__(self, corpus: Corpus, within: set[str] | None = None) -> None:
-        """`within` limits one search to some files, which must include all that they import."""
+        """`within` limits one search to some files, and to the aliases that those give."""
         self.corpus, self._within = corpus, within
         self._trackers: dict[Target, Tracker] = {}
         self._ripple = Ripple(corpus, self._examined)

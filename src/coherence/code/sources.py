@@ -1,6 +1,7 @@
 """One version of one source file, and what has been read from it so far."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 from coherence.code.document import Document, Lines
@@ -19,7 +20,6 @@ class Source:
         self.names_module: dict[object, bool] = {}
         self._mentions: dict[str, list[Mention]] = {}
         self._declarations: dict[str, list[Declaration]] = {}
-        self._offered: dict[str, bool] = {}
         self._alike: dict[str, set[str]] = {}
 
     @property
@@ -59,10 +59,9 @@ class Source:
             self._alike[name] = {declared.name for declared in found if not declared.is_local}
         return self._alike[name]
 
-    def offers_to_wildcard(self, name: str) -> bool:
-        if name not in self._offered:
-            self._offered[name] = self.language.offers_to_wildcard(self.path, self.text, name)
-        return self._offered[name]
+    @cached_property
+    def offers_to_wildcard(self) -> Callable[[str], bool]:
+        return self.language.wildcard_test(self.path, self.text)
 
 
 # A tree takes some twenty times its text's memory, so only a few are kept.

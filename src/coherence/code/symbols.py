@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from coherence.code.file_cache import FileCache
@@ -61,6 +62,14 @@ class Symbols:
             for use in definition.uses:
                 if found := self.find(path, use.chain, use.line):
                     yield definition, use, found
+
+    def found_in(self, path: str) -> Iterator[Found]:
+        """A file's uses, and its imports, which count even where nothing else uses them."""
+        with suppress(OSError):
+            yield from (found for _, _, found in self.uses(path))
+            for each in self.outline(path).imports:
+                if found := self.find(path, each.bound, each.line):
+                    yield found
 
     def find(self, path: str, chain: str, line: int = 0) -> Found | None:
         """None for a library's, a builtin, and what lies in a file that cannot be read."""

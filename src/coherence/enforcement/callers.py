@@ -4,8 +4,10 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from coherence.code.carriers import with_carriers
 from coherence.code.language import Language
 from coherence.code.references import References
+from coherence.code.symbols import Symbols
 from coherence.code.targets import Reference
 from coherence.enforcement.anchors import Anchor, Unresolved, resolve
 from coherence.enforcement.classify import Standing
@@ -27,11 +29,13 @@ class _Searches(dict[Language, References]):
         corpus, within = self._project.code.of(language).corpus, None
         if "." not in self._places:
             folders = list(map(self._project.extent.to_searched, self._places))
-            within = corpus.graph.with_imported(
+            asked = [
                 path
                 for path, source in corpus.sources.items()
                 if any(is_within(path, each) for each in folders) or language.is_global(source.text)
-            )
+            ]
+            symbols = Symbols(self._project.search.modules)
+            within = with_carriers(asked, symbols, corpus.graph) & corpus.sources.keys()
         return self.setdefault(language, References(corpus, within))
 
 

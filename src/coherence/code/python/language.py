@@ -5,7 +5,7 @@ import posixpath
 import re
 import tokenize
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import tree_sitter_python
 
@@ -115,7 +115,7 @@ class Python:
         module = self.module_word(path)
         return f"getattr({module},", f"setattr({module},", f"vars({module})", f"{module}.__dict__"
 
-    def offers_to_wildcard(self, path: str, text: bytes, name: str) -> bool:
+    def wildcard_test(self, path: str, text: bytes) -> Callable[[str], bool]:
         places = list(find_word(text, b"__all__"))
         listed = dynamic.listed_in_all(self.parse_around(path, text, places)) if places else None
-        return not name.startswith("_") if listed is None else name in listed
+        return lambda name: not name.startswith("_") if listed is None else name in listed

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import tree_sitter_typescript
 
@@ -109,5 +109,5 @@ class TypeScript:
     def indirect_spellings(self, path: str, name: str) -> tuple[str, ...]:
         return ()
 
-    def offers_to_wildcard(self, path: str, text: bytes, name: str) -> bool:
-        return name != DEFAULT
+    def wildcard_test(self, path: str, text: bytes) -> Callable[[str], bool]:
+        return lambda name: name != DEFAULT

@@ -12,7 +12,7 @@ from coherence.code.file_cache import FileCache
 from coherence.code.import_model import Import
 from coherence.code.languages import language_of
 from coherence.code.outline import Imported
-from coherence.code.symbols import Found, Symbols
+from coherence.code.symbols import Symbols
 from coherence.structure.cost.sources import Report
 
 Names = dict[str, set[str]]  # By file, top-level names. No name stands for the whole module.
@@ -29,7 +29,7 @@ class Neighbours:
         """Where each thing is defined, past any file that only passes it on."""
         found: Names = defaultdict(set)
         passed: set[str] = set()
-        for each in self._found_in(path):
+        for each in self._symbols.found_in(path):
             found[each.path].update(_top(each.name))
             passed.update(each.via[:-1])
         # The module of a `from a import b` is only a step on the way to `b.c`.
@@ -46,7 +46,9 @@ class Neighbours:
             found[user].update(_top(taken.name))
         unnamed = [user for user, names in found.items() if not names]
         for user in unnamed if len(unnamed) <= _WORTH_PARSING else ():
-            found[user].update(*(_top(f.name) for f in self._found_in(user) if f.path == path))
+            found[user].update(
+                *(_top(f.name) for f in self._symbols.found_in(user) if f.path == path)
+            )
         offered: Names = defaultdict(set)
         waiting = [(path, self._declared(path)), *_packages_around(path)]
         while waiting:
@@ -66,7 +68,7 @@ class Neighbours:
         if taken.name not in _WHOLE and not names & _top(taken.name):
             return False
         if user not in found and (taken.name not in _WHOLE or self._spells(user, names)):
-            for each in (each for each in self._found_in(user) if each.path == path):
+            for each in (each for each in self._symbols.found_in(user) if each.path == path):
                 found[user].update(_top(each.name))
         return user in found or taken.name == "*"
 
@@ -82,14 +84,6 @@ class Neighbours:
             aliases = (each for each in outline.definitions.values() if each.kind == "alias")
             return bound | {each.name for each in aliases if bound.intersection(each.bases)}
         return set()
-
-    def _found_in(self, path: str) -> Iterator[Found]:
-        """Its uses, and its imports, which count even where nothing else in it uses them."""
-        with suppress(OSError):
-            yield from (found for _, _, found in self._symbols.uses(path))
-            for each in self._symbols.outline(path).imports:
-                if found := self._symbols.find(path, each.bound, each.line):
-                    yield found
 
     def _declared(self, path: str) -> set[str]:
         with suppress(OSError):
