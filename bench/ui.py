@@ -27,7 +27,7 @@ _AFFECTED = ["/orders", "/plants", "/pricing"]
 _CONTROLS = ["/", "/about"]
 _COMPARED = (
     table.Row("`edit verify`", "final", "recipe", coherent.TITLE, 3),
-    table.Row("`edit verify --level fast`", "fast", "types", "`tsc` alone", 1 / 1.3),
+    table.Row("`edit verify --level fast`", "fast", "types", "`tsc --incremental`", 1 / 1.3),
 )
 _ALONE = {
     "inventory": "`edit inventory`",
@@ -98,9 +98,11 @@ class _Session:
         self._edit(name, "begin", "Roomier cards", "--scope", "component", "--target", "Card")
 
     def _fast(self) -> None:
+        tsc = [*coherent.TYPE_CHECKS[self._box.corpus.name], "--incremental"]
+        self._box.set_up(*tsc, cwd=self._twin)  # Ours is warm too.
         for _ in range(3):  # It is short, and so it is noisier.
             self._change_card()
-            done = self._box.run(*coherent.TYPE_CHECKS[self._box.corpus.name], cwd=self._twin)
+            done = self._box.run(*tsc, cwd=self._twin)
             require(done.status == 0, f"tsc failed: {done.out}")
             self._samples["types"].append(done.ms)
             self._edit("fast", "verify", "--level", "fast")
