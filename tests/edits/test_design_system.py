@@ -233,7 +233,7 @@ def test_vite_in_javascript_with_an_object_router(project):
     assert not any(path.endswith((".ts", ".tsx")) for path in files)
     assert wiring(project.root, app_of(project)) == {}
     build = site.build()
-    assert len(shared_css) == 1
+    assert (build.failure, len(shared_css)) == ("", 1)
     assert {sheet.read_text() for sheet in build.folder.rglob("index-*.css")} == shared_css
     with site.serve(build) as url, chromium() as browser:
         (page := browser.new_page()).goto(f"{url}/design-system")

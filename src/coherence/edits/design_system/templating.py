@@ -28,7 +28,7 @@ def generated(path: str, text: str, is_typed: bool) -> tuple[str, bytes]:
 def _without_types(path: str, text: str) -> str:
     """Knows the forms that the templates use, and no others."""
     document = TypeScript().parse(path, text.encode())
-    kept, position = [], 0
+    cuts = []
     for node in descendants(document.root):
         start, end = node.start_byte, node.end_byte
         is_import = node.type == "import_statement"
@@ -38,6 +38,9 @@ def _without_types(path: str, text: str) -> str:
             end += 1  # With the space or the line break after it.
         elif node.type not in _ONLY_TYPES:
             continue
+        cuts.append((start, end))
+    kept, position = [], 0
+    for start, end in sorted(cuts):
         if start >= position:
             kept.append(document.text[position:start])
             position = end
