@@ -12,7 +12,7 @@ from support.layers import CHECKOUT
 from support.project import Project, daemons
 
 from coherence.journal.store import read_history
-from coherence.oracles.check import read_suite
+from coherence.oracles.discovery import read_suite
 
 
 @pytest.fixture

@@ -27,7 +27,8 @@ from coherence.journal.store import append_run
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.oracles import patches
-from coherence.oracles.check import entry_of, read_suite
+from coherence.oracles.check import entry_of
+from coherence.oracles.discovery import read_suite
 from coherence.oracles.refuting import Attempt, Refuter
 from coherence.oracles.renames import history_of, key_of
 from coherence.oracles.standing import entries_now, fingerprint_of

@@ -7,22 +7,15 @@ from msgspec.structs import replace
 from coherence.enforcement.report import Report, Result
 from coherence.journal.runs import ORACLE, Entry
 from coherence.journal.store import History
+from coherence.oracles.discovery import read_suite
 from coherence.oracles.execution import Tests
 from coherence.oracles.outcomes import Outcome, not_run
 from coherence.oracles.renames import history_of, key_of
-from coherence.oracles.setups import Suite
 from coherence.oracles.standing import fingerprint_of, with_refutation
 from coherence.spec.model import Invariant
 from coherence.spec.states import state_of
-from coherence.workspace.config import load_config
-from coherence.workspace.listing import Exclusions, list_files
 
 _NO_PLUGINS = "`via: [form] name` needs a plugin, and this version runs none. Name a test."
-
-
-def read_suite(root: Path) -> Suite:
-    config, _ = load_config(root)
-    return Suite(root, config, list_files(root, Exclusions(root, config.ignore)))
 
 
 def with_oracles(root: Path, report: Report, each: bool, timeout: float) -> Report:

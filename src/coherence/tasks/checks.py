@@ -9,7 +9,8 @@ from coherence.enforcement.report import Request, Result
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import one_line
 from coherence.model.weakenings import Weakening
-from coherence.oracles.check import read_suite, with_oracles
+from coherence.oracles.check import with_oracles
+from coherence.oracles.discovery import read_suite
 from coherence.oracles.execution import Tests
 from coherence.oracles.outcomes import cause
 from coherence.oracles.reports import Case

@@ -52,7 +52,7 @@ def observe(
 
     `entries` are those of a plain run. What could not run there is not waited for again.
     """
-    from coherence.oracles.check import read_suite  # Only this needs the runners.
+    from coherence.oracles.discovery import read_suite
     from coherence.oracles.observing import Trace, trace
     from coherence.oracles.outcomes import not_run
 
