@@ -13,10 +13,14 @@ from coherence.mcp.tools import TOOLS, UI_TOOLS
 from coherence.model.events import Moment
 from coherence.scope.views.registry import VIEWS
 
-# What other parts time. A command's claim covers its subcommands, and a tool's is its prefix.
+# What other parts time. Each edit tool only runs the command of its name.
+_EDITS = ("inventory", "begin", "verify", "rollback", "ds-sync")
 CLAIMS = {
     "views": ["command start"],
-    "ui": ["command edit", "tool edit"],
+    "ui": [
+        *(f"command edit {name}" for name in _EDITS),
+        *(f"tool edit_{name.replace('-', '_')}" for name in _EDITS),
+    ],
 }
 
 
@@ -31,6 +35,7 @@ def offered() -> list[str]:
 
 def timed() -> set[str]:
     return {
+        *(claim for claims in CLAIMS.values() for claim in claims),
         *(f"command {_command_of(case.words)}" for case in CASES),
         *(f"moment {moment}" for moment in FIELDS),
         *(f"tool {name}" for name in CALLS),
@@ -39,8 +44,8 @@ def timed() -> set[str]:
 
 
 def untimed() -> list[str]:
-    rows, claims = timed(), tuple(claim for each in CLAIMS.values() for claim in each)
-    return [thing for thing in offered() if thing not in rows and not thing.startswith(claims)]
+    rows = timed()
+    return [thing for thing in offered() if thing not in rows]
 
 
 def _commands(command: click.Command, words: str) -> Iterator[str]:

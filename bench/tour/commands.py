@@ -163,6 +163,7 @@ CASES = (
     Case("task run --detach", f"Wait. --no-tests --command {_agent('sleep 60')}", _id("task")),
     Case("kill", "{task}"),
     Case("edit list"),
+    Case("edit renders", "on"),
     Case("mcp --show-config", says="coherence"),
     Case("pause", is_persons=True),
     Case("hooks pause", "--resume"),

@@ -44,6 +44,30 @@ def test_changed_names(path, old, new, names):
     assert changed_names(*versions) == (names if names is None else set(names.split()))
 
 
+@pytest.mark.parametrize(
+    ("statement", "is_seen_outside"),
+    [
+        ("self.x = a", True),
+        ("self.x: int = a", True),
+        ("self.x += a", True),
+        ("b = self.x = a", True),
+        ("(b, *self.x) = a", True),
+        ("for self.x in a: ...", True),
+        ("with a as self.x: ...", True),
+        ("global x; x = a", True),
+        ("self.x[0] = a", False),
+        ("g(self.x, key=a)", False),
+        ("if self.x: b = a", False),
+        ("# Not global, nor self.x = a", False),
+    ],
+)
+def test_a_body_matters_only_where_it_sets_what_others_see(statement, is_seen_outside):
+    text = "class C:\n    def f(self) -> None:\n        a = {}\n        " + statement + "\n"
+    versions = (Source(PY, text.format(value).encode(), language_of(PY)) for value in ("1", "2.0"))
+
+    assert (changed_names(*versions) != set()) == is_seen_outside
+
+
 def test_many_importers_are_caught_up_with_in_steps(project):
     users = {f"user{n}.py": "from base import Base\nBase().unseal()\n" for n in range(40)}
     project.write(

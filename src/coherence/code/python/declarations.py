@@ -1,8 +1,10 @@
 """What a Python file declares, and which declaration holds a node."""
 
 import re
+from functools import lru_cache
 
-from tree_sitter import Node
+from tree_sitter import Language as Grammar
+from tree_sitter import Node, Query, QueryCursor
 
 from coherence.code.document import Document, Lineage, find_word, is_field, parts
 from coherence.code.model import TOP_LEVEL, Declaration
@@ -14,7 +16,11 @@ _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _DECLARES_NEXT = re.compile(rb"(?:def|class|type|as)\s+\Z")
 _ASSIGNED = re.compile(rb"[\w, \t)\]]*(?::|=(?!=))")
 # What lets a function's body change a type that other files see.
-_LEAKS = re.compile(rb"\bglobal\b|\.\s*\w+\s*(?:[-+|]?=(?!=)|:\s*\S[^\n]*=|,[^\n()]*=(?!=))")
+_LEAKS = """
+    (global_statement) @global
+    (assignment left: (_) @target) (augmented_assignment left: (_) @target)
+    (for_statement left: (_) @target) (for_in_clause left: (_) @target) (as_pattern_target) @target
+"""
 _RESULTS = re.compile(rb"\b(?:return[ \t(]+\S|yield\b)")
 
 
@@ -135,9 +141,24 @@ def sealed_body(document: Document, start: int, end: int) -> int | None:
         within = body.start_byte <= start and not document.text[body.end_byte : end].strip()
         text = document.text[body.start_byte : body.end_byte]
         inferred = not node.child_by_field_name("return_type") and _RESULTS.search(text)
-        sealed = within and not node.has_error and not inferred and not _LEAKS.search(text)
+        sealed = within and not node.has_error and not inferred and not _leaks(document, body)
         return node.start_byte if sealed else None
     return None
+
+
+def _leaks(document: Document, body: Node) -> bool:
+    found = QueryCursor(_leaks_query(document.grammar)).captures(body)
+    return "global" in found or any(map(_sets_attribute, found.get("target", ())))
+
+
+def _sets_attribute(target: Node) -> bool:
+    inner = () if target.type == "subscript" else target.named_children
+    return target.type == "attribute" or any(map(_sets_attribute, inner))
+
+
+@lru_cache(maxsize=1)
+def _leaks_query(grammar: Grammar) -> Query:
+    return Query(grammar, _LEAKS)
 
 
 def bound_by(document: Document, statement: Node) -> set[str] | None:
