@@ -22,6 +22,7 @@ CLAIMS = {
         *(f"tool edit_{name.replace('-', '_')}" for name in _EDITS),
     ],
 }
+WAITS_FOR_A_PERSON = {"command edit login"}
 
 
 def offered() -> list[str]:
@@ -44,7 +45,7 @@ def timed() -> set[str]:
 
 
 def untimed() -> list[str]:
-    rows = timed()
+    rows = timed() | WAITS_FOR_A_PERSON
     return [thing for thing in offered() if thing not in rows]
 
 
