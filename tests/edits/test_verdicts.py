@@ -126,3 +126,16 @@ def test_an_id_is_on_record_for_the_team_and_never_given_out_again(project):
 
     site.edit("rollback")
     assert site.commit().git("diff", "--stat", "HEAD~2") == ""
+
+
+def test_errors_that_a_mended_syntax_error_had_hidden_are_not_new(project):
+    compiler = (
+        "grep -q Home home.html && echo \"home.html(1,1): error TS1005: ';' expected.\" "
+        '|| echo "old.ts(1,1): error TS2322: Not assignable."; exit 2'
+    )
+    site = plain_site(project, typecheck=compiler).without_renders()
+    site.begin("page", HOME)
+
+    report = site.swap(HOME, "Home", "Welcome").edit("verify", "--level", "fast")
+
+    assert report["unchecked"] == ["The project already had 1 type error."]

@@ -1,5 +1,6 @@
 """The checks that read the changed files, and need neither a build nor a browser."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from coherence.edits.site.model import TypeCheck
 from coherence.edits.standing import Check, added_bypasses, standing_of
 from coherence.model.problems import UnavailableError
 from coherence.model.quoting import counted, one_line, quoted
+
+_SYNTAX = re.compile(r"TS1(\d{3}|7\d{3})\b")
 
 
 @dataclass
@@ -40,7 +43,9 @@ class Inspection:
         # Among the edit's own files an error may move, as when a component is split off.
         own = {change.path for change in self.changes.own}
         left = Counter(("" if f.file in own else f.file, f.message) for f in before.faults)
-        for fault in now.faults:
+        # While any file fails to parse, the compiler reports nothing else.
+        was_blind = bool(before.faults) and all(_SYNTAX.match(f.message) for f in before.faults)
+        for fault in (fault for fault in now.faults if fault.file in own or not was_blind):
             left[key := ("" if fault.file in own else fault.file, fault.message)] -= 1
             if left[key] < 0:
                 message = f"New type error: {quoted(fault.message)}"
@@ -77,6 +82,9 @@ def _against_declaration(root: Path, edit: Edit, changes: Sorted) -> Iterator[Fl
         option = "--create" if change.how == "added" else "--modify"
         fix = f"If it belongs to this edit, declare it with --amend {option}. If it is not your "
         fix += "change, tell the user. Otherwise put it back."
+        if change.path.startswith("../"):
+            fix = "The pages import it, but it is outside this project and cannot be declared. "
+            fix += "Roll the edit back, and begin again once that change is complete."
         yield Flaw("undeclared", f"It was {change.how}, but not declared.", fix, change.path)
     for path in (path for path in edit.create if not (root / path).is_file()):
         fix = "Write it, or roll the edit back and begin without it."

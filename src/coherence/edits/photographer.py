@@ -32,10 +32,9 @@ class Photographer:
 
     @cached_property
     def before(self) -> Build:
-        return self.build_as_before()
+        return self._site.kept(self._edit.baseline.build) or self.build_as_before()
 
     def build_as_before(self, afresh: bool = False) -> Build:
-        """The cache has this build, unless it was deleted."""
         root, edit = self._store.root, self._edit
         timeline = Timeline(root, edit.past)
         was = {change.path: timeline.earlier(change.path) for change in changes_of(root, edit)}

@@ -34,10 +34,14 @@ def version_on_disk(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def has_secret_name(path: str | Path) -> bool:
+    return _SECRET_NAME.fullmatch(os.path.basename(path)) is not None
+
+
 def may_be_copied(path: str | Path, content: bytes) -> bool:
     return not (
         len(content) > LARGEST
-        or _SECRET_NAME.fullmatch(os.path.basename(path))
+        or has_secret_name(path)
         or find_secrets(content.decode(errors="replace"))
     )
 

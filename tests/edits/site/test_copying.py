@@ -166,3 +166,13 @@ def test_a_folder_outside_git_with_odd_names_is_copied(tmp_path):
 def test_an_application_folder_that_is_not_there_is_refused(app):
     with pytest.raises(InputError, match=r"ui\.app"):
         site_of(app, app="web")
+
+
+def test_a_secret_reaches_the_build_and_stays_in_no_copy(app, home):
+    site = site_of(app, build="wc -c < .env > size; echo spoiled > .env", typecheck="test -f .env")
+
+    types, build = site.check_and_build()
+
+    assert ((build.folder / "size").read_text().strip(), types.not_run) == ("5", "")
+    assert app.read(".env") == "KEY=1"
+    assert not list((home / ".cache").rglob(".env"))

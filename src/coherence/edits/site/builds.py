@@ -5,7 +5,7 @@ import re
 
 from coherence.edits.site import next_config
 from coherence.edits.site.contents import Contents, Entry
-from coherence.edits.site.mirror import Mirror, Synced
+from coherence.edits.site.mirror import Mirror, Synced, lent
 from coherence.edits.site.model import Build
 from coherence.edits.site.notes import read_note, write_note
 from coherence.edits.site.project import Project, not_installed, start
@@ -47,7 +47,7 @@ def build(project: Project, inputs: Contents, afresh: bool) -> Build:
     write_note(warmth, warm_for)
     if synced.contents.entries != wanted.entries:  # A file changed as it was being copied.
         key = _unique(key)
-    shelf.keep(key, mirror.top, vite_arguments(project, inputs))
+    shelf.keep(key, mirror.top, vite_arguments(project, inputs), wanted.secrets)
     return Build(key, shelf.folder(key))
 
 
@@ -68,7 +68,10 @@ def _attempt(project: Project, mirror: Mirror, synced: Synced, line: str, is_war
     if needs_framework and not project.installed(mirror.top, f".bin/{project.framework}"):
         return not_installed(project.framework)
     env = project.environment(mirror.top, mirror.environment()) | next_config.facts_variable(app)
-    with start(line, app, env | {"npm_lifecycle_event": "build"}) as running:
+    with (
+        lent(synced.contents.secrets, project.top, mirror.top),
+        start(line, app, env | {"npm_lifecycle_event": "build"}) as running,
+    ):
         if (status := running.wait(_TIMEOUT)) == 0:
             return ""
         said = project.last_lines(mirror.top, running.output())

@@ -11,7 +11,7 @@ from typing import Literal
 from coherence.code.file_cache import is_settled
 from coherence.edits.site.notes import read_note, write_note
 from coherence.model.problems import InputError
-from coherence.workspace.snapshots import version_of, version_on_disk
+from coherence.workspace.snapshots import has_secret_name, version_of, version_on_disk
 
 # folder; link: its target; file: its hash and whether it runs; package: its size and mtime.
 Entry = tuple[Literal["folder", "link", "file", "package"], str | int, int]
@@ -25,6 +25,12 @@ class Contents:
     top: Path
     entries: dict[str, Entry]  # By path from `top`.
     laid: Mapping[str, bytes] = field(default_factory=dict)  # Stands in for what is on disk.
+
+    @property
+    def secrets(self) -> list[str]:
+        """No copy keeps these. What is laid over the tree came from git or bears no secret."""
+        files = (path for path, entry in self.entries.items() if entry[0] == "file")
+        return [path for path in files if has_secret_name(path) and path not in self.laid]
 
     def read(self, path: str) -> bytes | None:
         if path in self.laid:

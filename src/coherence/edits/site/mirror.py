@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +44,7 @@ class Mirror:
         walk = Walk(self.top, is_tool_state, Hashes(self.folder / "hashes"))
         present = walk.contents().entries
         entries = dict(wanted.entries)
+        withheld = {path: entries.pop(path) for path in wanted.secrets}
         changed = clear_differences(self.top, present, entries)
         for path in sorted(changed & entries.keys()):
             try:
@@ -51,7 +53,7 @@ class Mirror:
                 del entries[path]
         tool_state = [self.top / path for path in walk.left_out if path != ".git"]
         is_reshaped = any(path not in present or path not in entries for path in changed)
-        return Synced(replace(wanted, entries=entries), changed, is_reshaped, tool_state)
+        return Synced(replace(wanted, entries=entries | withheld), changed, is_reshaped, tool_state)
 
     def environment(self) -> dict[str, str]:
         return prepared_environment(self._original, self.top)
@@ -68,6 +70,20 @@ class Mirror:
             shutil.copyfile(wanted.top / path, target)
         os.chmod(target, 0o755 if entry[2] else 0o644)
         return ("file", version_on_disk(target), entry[2])
+
+
+@contextmanager
+def lent(secrets: Collection[str], original: Path, copy: Path) -> Iterator[None]:
+    """Only while a program needs them. Through a link, it could write to the user's own."""
+    try:
+        for path in secrets:
+            with suppress(FileNotFoundError):
+                delete(copy / path)
+                shutil.copyfile(original / path, copy / path)
+        yield
+    finally:
+        for path in secrets:
+            delete(copy / path)
 
 
 def clear_differences(top: Path, present: dict[str, Entry], wanted: dict[str, Entry]) -> set[str]:

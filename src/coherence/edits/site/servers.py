@@ -9,12 +9,12 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from os import fsencode
+from os import fsdecode, fsencode
 from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from coherence.edits.site.contents import Contents
-from coherence.edits.site.mirror import Mirror, prepared_environment
+from coherence.edits.site.mirror import Mirror, lent, prepared_environment
 from coherence.edits.site.model import Build
 from coherence.edits.site.next_config import read_facts
 from coherence.edits.site.project import Project, start
@@ -39,7 +39,10 @@ def serve(project: Project, build: Build) -> Iterator[str]:
     env = project.environment(copy, prepared_environment(project.top, copy))
     env |= {"PORT": str(port), "HOST": _HOST, "HOSTNAME": _HOST}
     origin, base = f"http://{_HOST}:{port}", read_facts(app).base_path
-    with start(_command(project, copy, label, port), app, env) as running:
+    with (
+        lent(list(map(fsdecode, label.secrets)), project.top, copy),
+        start(_command(project, copy, label, port), app, env) as running,
+    ):
         _await(project, copy, running, urlsplit(origin + (base or "/")), "server", below=600)
         if announced := re.search(r"^Base: (/.*)", running.output(), re.M):
             base = announced[1]
@@ -75,7 +78,10 @@ def backend(project: Project, settings: Backend, inputs: Contents) -> Iterator[N
         raise InputError(f"`ui.backend.cwd` is {quoted(settings.cwd)}: no folder of the project.")
     env = project.environment(mirror.top, mirror.environment())
     env["PATH"] = f"{cwd}/node_modules/.bin:{env['PATH']}"
-    with start(settings.command, cwd, env) as running:
+    with (
+        lent(inputs.secrets, project.top, mirror.top),
+        start(settings.command, cwd, env) as running,
+    ):
         _await(project, mirror.top, running, ready, "backend", below=500)
         yield
 

@@ -20,6 +20,7 @@ class Label(Struct, frozen=True):
 
     entries: dict[bytes, Entry]
     vite_arguments: list[str]
+    secrets: list[bytes]
 
 
 class Shelf:
@@ -43,7 +44,7 @@ class Shelf:
         label = self.label(key)
         return label is not None and label.entries.items() <= _raw(self._held(key)).items()
 
-    def keep(self, key: str, built: Path, vite_arguments: list[str]) -> None:
+    def keep(self, key: str, built: Path, vite_arguments: list[str], secrets: list[str]) -> None:
         slot, top = self._builds / key, self.top(key)
         self._builds.mkdir(exist_ok=True)
         if not slot.exists() and self._spare.exists():
@@ -54,7 +55,8 @@ class Shelf:
         present = Walk(top, lambda path, name: False, None).contents().entries
         for path in sorted(clear_differences(top, present, wanted) & wanted.keys()):
             place(wanted[path], f"{built}/{path}", f"{top}/{path}", shares_packages=True)
-        write_note(slot / "label", Label(_raw(Contents(top, wanted)), vite_arguments))
+        label = Label(_raw(Contents(top, wanted)), vite_arguments, list(map(os.fsencode, secrets)))
+        write_note(slot / "label", label)
 
     def keep_only(self, keys: Collection[str]) -> None:
         for slot in list(self._builds.iterdir()) if self._builds.is_dir() else []:

@@ -4,7 +4,7 @@ import os
 import re
 
 from coherence.edits.site.contents import Contents
-from coherence.edits.site.mirror import Mirror, Synced
+from coherence.edits.site.mirror import Mirror, Synced, lent
 from coherence.edits.site.model import TypeCheck, TypeFault
 from coherence.edits.site.notes import read_note, write_note
 from coherence.edits.site.project import Project, start, uncoloured
@@ -40,7 +40,8 @@ def check_types(project: Project, inputs: Contents) -> TypeCheck:
     ended_well.unlink(missing_ok=True)
     synced = mirror.sync(inputs)
     try:
-        answer = _Check(project, mirror, synced).answer(is_trusted and not line)
+        with lent(inputs.secrets, project.top, mirror.top):
+            answer = _Check(project, mirror, synced).answer(is_trusted and not line)
     except UnavailableError as error:
         return TypeCheck(not_run=str(error))
     write_note(ended_well, repr(conditions))
