@@ -7,6 +7,7 @@ MORE_AGENT_PACKAGES := @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 AIDER_PACKAGE := aider-chat==0.86.2
 RUNNER_PACKAGES := vitest@4.1.12 @vitest/coverage-v8@4.1.12 jest@30.5.2
 CHECKER_PACKAGES := tach==0.35.3 import-linter==2.18
+DJANGO_PACKAGE := django==5.2.20
 PYRIGHT_PACKAGE := pyright@1.1.414
 SARIF_PACKAGE := @microsoft/jest-sarif@1.0.0-beta.0
 
@@ -16,6 +17,7 @@ MORE_AGENTS := .tools/more-agents/.installed
 AIDER := .tools/aider/.installed
 RUNNERS := .tools/runners/.installed
 CHECKERS := .tools/checkers/.installed
+DJANGO := .tools/django/.installed
 SARIF := .tools/sarif/.installed
 VITE_APP := .tools/ui/vite/.installed
 NEXT_APP := .tools/ui/next/.installed
@@ -57,7 +59,7 @@ accuracy: typescript
 	$(BIN)/python -m bench.tach_coverage
 	$(BIN)/python -m bench.imports
 
-tools: typescript chromium $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS) $(VITE_APP)
+tools: typescript chromium $(SARIF) $(AGENTS) $(RUNNERS) $(CHECKERS) $(DJANGO) $(VITE_APP)
 
 more-agents: $(MORE_AGENTS) $(AIDER)
 
@@ -131,6 +133,12 @@ $(RUNNERS): Makefile
 	@mkdir -p $(@D)
 	cp $< $(@D)
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund
+	@touch $@
+
+# An environment that has no pytest.
+$(DJANGO): Makefile
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet $(DJANGO_PACKAGE)
 	@touch $@
 
 # In an environment of their own, because tach brings a pytest plugin.

@@ -8,6 +8,7 @@ import pytest
 from support.shop import copy_shop
 
 from coherence.adoption.init import Adoption
+from coherence.adoption.proposals.costs import safeguards_in
 
 RUNS = "import subprocess\n\ndef {}(words):\n    return subprocess.run(words)\n"
 CHECKED = "def run(words):\n    if not words:\n        raise ValueError\n    return {}(words)\n"
@@ -175,3 +176,22 @@ def test_a_path_that_a_spec_cannot_spell_is_passed_over(project):
         project.write({f"{folder}/cache.ts": client, f"user{number}.ts": user})
 
     assert [each.id for each in proposed(project)] == ["plain (v2)/cache.ts:link"]
+
+
+def test_a_class_whose_instances_are_handed_round_is_not_proposed(project):
+    files = {
+        "db.py": "import sqlite3\n\nclass Database:\n    def run(self):\n"
+        "        sqlite3.connect('')\n",
+        "app.py": "from db import Database\n\ndef opened(name):\n    if not name:\n"
+        "        raise ValueError\n    return Database()\n",
+    }
+    project.write(files | callers("app", "opened", 6))
+    assert rules(project) == [("Database in db.py", "opened in app.py")]
+
+    project.write({"report.py": "from db import Database\n\ndef count(db: Database): ...\n"})
+    assert rules(project) == []
+
+
+def test_making_a_lock_is_no_safeguard():
+    assert safeguards_in("self._lock = asyncio.Lock()\nself.client = Client()") == ()
+    assert safeguards_in("with self._lock:\n    send()") == ("lock",)

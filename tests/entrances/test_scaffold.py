@@ -1,6 +1,8 @@
 import json
+import time
 
 import pytest
+from support.session import Session, context
 
 MAIN = """
     from fastapi import Depends, FastAPI
@@ -238,3 +240,18 @@ def test_a_review_lists_interfaces_that_came_or_went(project, edit, new, removed
     assert found["verdict"] == "pass"
     for key, expected in (("newInterfaces", new), ("removedInterfaces", removed)):
         assert [f"{i['file']}:{i['line']} {i['message']}" for i in found[key]] == expected
+
+
+def test_a_session_hears_once_of_the_gaps_beyond_the_baseline(app):
+    assert "GET /health" not in Session(app, "before").start()
+    control(app, "--baseline")
+    app.write({"app/main.py": MAIN.replace("/import", "/export")})
+    agent = Session(app)
+
+    told, deadline = agent.start(), time.monotonic() + 120
+    while "New entrances" not in told and time.monotonic() < deadline:  # On a busy machine.
+        time.sleep(0.5)
+        told = context(agent.send("UserPromptSubmit", prompt="Go on."))
+
+    assert "- «POST /export»" in told and "GET /health" not in told
+    assert agent.send("UserPromptSubmit", prompt="Go on.") == {}

@@ -254,3 +254,29 @@ def test_a_patch_cannot_write_through_a_shared_folder(app):
     )
     assert refute(app, "rule 0", "--patch", file)["result"] == "stale"
     assert app.read("node_modules/lib/a.js") == "old\n"
+
+
+def test_an_agent_that_guts_a_test_hears_at_once_and_the_person_at_the_stop(app):
+    by_patch(app, {"app.py": BROKEN})
+    entries(app)
+    agent = Session(app)
+    assert agent.write("test_app.py", TEST + "def test_other(): ...\n") == ""
+    assert agent.shell("mv test_app.py test_moved.py") == ""
+    assert state(app) == "invariant"
+
+    told = agent.write("test_moved.py", GUTTED)
+    assert "«test_guard» in test_moved.py enforces the invariant «rule 0»" in told
+    assert "coherence refute --replay" in told
+    assert agent.write("test_moved.py", GUTTED + "    assert True\n") == ""
+    assert "changed the test «test_guard»" in agent.stop()["systemMessage"]
+    assert Session(app, "another").stop() == {}
+
+    app.write({"test_moved.py": None})
+    assert agent.write("test_app.py", TEST) == ""
+    assert "is no longer found" in agent.write("test_app.py", "def test_other(): ...\n")
+
+
+def test_status_says_why_a_test_did_not_pass(app):
+    entries(app.write({"app.py": BROKEN}))
+
+    assert "«test_guard» failed" in cli(app, "status").stdout

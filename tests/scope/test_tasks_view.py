@@ -41,7 +41,14 @@ def test_from_assignment_to_report_and_a_kill(bank, page):
         expect(chosen.locator(".steps")).to_contain_text("Waiting")
         page.get_by_role("button", name="Kill").click()
         expect(chosen.locator(".summary")).to_contain_text("slow was killed")
+        expect(page.get_by_role("button", name="Undo")).to_have_count(0)  # It changed nothing.
         assert processes_of(chosen.locator("header h2").inner_text()) == []
+
+        page.get_by_label("In its own worktree").check()
+        assign("mine")
+        page.get_by_role("button", name="Undo").click()
+        expect(chosen.locator("header")).to_contain_text("undone")
+        expect(page.get_by_role("button", name="Undo")).to_have_count(0)
 
 
 def test_only_a_persons_own_page_starts_a_program(bank):

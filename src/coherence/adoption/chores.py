@@ -26,15 +26,6 @@ def chores(adoption: Adoption) -> Iterator[str]:
     )
     if len(adoption.entrances) > len(specs.entrances):
         yield "Say who can reach each entrance: `coherence scaffold entrances`."
-    if any(each.runner == "pytest" for each in survey.tests) and _is_django(adoption):
-        yield (
-            "If the tests need `manage.py test`, set `test` in the config before a rule relies "
-            "on one: `coherence docs oracles`."
-        )
     if survey.unread:
         yield f"Review {', '.join(survey.unread)} files by hand: no check reads them."
     yield "Check each change in CI: `coherence docs review`."
-
-
-def _is_django(adoption: Adoption) -> bool:
-    return any(f"/{path}".endswith("/manage.py") for path in adoption.project.tree.followed)

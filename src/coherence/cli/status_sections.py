@@ -21,7 +21,7 @@ from coherence.hosts.registry import HOSTS
 from coherence.hosts.wiring import host_folder, install_hint, read_wiring
 from coherence.journal.index import Index
 from coherence.journal.orders import crossings
-from coherence.journal.records import Decision, Record
+from coherence.journal.records import Decision, Record, subject
 from coherence.journal.runs import Verdict
 from coherence.model.quoting import counted, one_line, quoted
 from coherence.spec.review import Review, review_specs
@@ -130,7 +130,7 @@ def artifacts(sources: Sources) -> Section:
 
 def decisions(sources: Sources) -> Section:
     found = sources.journal.latest(Decision, _RECENT)
-    lines = [f"{each.id} {_day(each)} {each.agent}: {each.chose}" for each in found]
+    lines = [f"{each.id} {_day(each)} {each.agent}: {subject(each)}" for each in found]
     return Section(found, "Recent decisions" if found else "Decisions: none", lines)
 
 
@@ -170,7 +170,11 @@ def _note(status: Status) -> str:
         if check.bypasses:
             notes.append(f"{check.reason}, at {check.bypasses[0].file}:{check.bypasses[0].line}")
         elif check.recorded_at:
-            notes.append(f"its test's verdict was {check.verdict} at {check.recorded_at}")
+            day = check.recorded_at.partition("T")[0]
+            if check.verdict is Verdict.PASS:
+                notes.append(f"its test passed on {day}")
+            else:
+                notes.append(f"{check.verdict} on {day}: {check.reason}")
             notes += [check.unrefuted] if check.unrefuted else []
         elif check.verdict is not Verdict.PASS or check.possible or check.frozen:
             notes.append(check.reason)

@@ -16,10 +16,10 @@ from coherence.hosts.hookless import HOOKLESS
 from coherence.hosts.registry import HOSTS
 from coherence.journal.runs import Instrument
 from coherence.lifecycle.delegation import with_task
-from coherence.lifecycle.respond import DOCTOR_SESSION, respond, respond_to_stranger
+from coherence.lifecycle.respond import respond, respond_to_stranger
 from coherence.lifecycle.telemetry import with_variables
 from coherence.lifecycle.visits import Projects
-from coherence.model.events import Event, Moment, Read, Write
+from coherence.model.events import DOCTOR_SESSION, Event, Moment, Read, Write
 from coherence.model.findings import Reply
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line

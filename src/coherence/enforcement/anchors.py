@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from coherence.code.codebase import Codebase
 from coherence.code.language import Language
@@ -130,6 +131,12 @@ def _anchor(path: str, declared: Declaration) -> Anchor:
 def _hint(code: Codebase, extent: Extent, thing: Thing, component: str) -> str:
     otherwise = "If it was renamed or moved, update the spec."
     files = _files(code, extent, thing.path, component) if thing.path else []
+    if thing.kind == "symbol" and thing.path:
+        elsewhere = _symbols(code, extent, replace(thing, path=""), component)
+        homes = {a.target.path for a in elsewhere if a.target.name == thing.name}
+        if len(homes) == 1:
+            moved = f"{thing.name} in {extent.to_own(homes.pop())}"
+            return f"If it has moved, write {quoted(moved)} in the spec."
     if thing.path and not files:
         name = os.path.basename(thing.path)
         nearby = [p for p in code.tree.followed if os.path.basename(p)[:2] == name[:2]]

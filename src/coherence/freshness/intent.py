@@ -14,8 +14,9 @@ from coherence.freshness.formatting import is_formatter
 from coherence.model.events import Event, FileEdit, OtherTool, Read, Shell, Write
 from coherence.shell.git import read_git
 from coherence.shell.model import Access, Command
+from coherence.shell.naming import Names
 from coherence.shell.programs import PROGRAMS, Effect
-from coherence.shell.script import Script, parse
+from coherence.shell.script import parse
 from coherence.shell.shown import SEARCHES, shown_files, shown_reads
 from coherence.workspace.snapshots import LARGEST
 
@@ -139,8 +140,8 @@ class Intent:
         writers = {access.command for access in (*self.script.writes, *self.script.deletes)}
         commands = tuple(c for c in self._commands if c in writers or c in self._actors)
         sources = {a.path for a in self.script.reads if a.command in writers} - self.writes.keys()
-        script = Script(commands, self.script.cwd, True)
-        return lambda path: path not in sources and script.names(path)
+        named = Names(commands, (*self.script.writes, *self.script.deletes), self.script.cwd)
+        return lambda path: path not in sources and named.include(path)
 
     @cached_property
     def _actors(self) -> set[Command]:

@@ -100,6 +100,8 @@ class Narrator:
             f"{subject} {verb}{where} {self._author(stale)}, after you last saw it.",
             f"  {saw} version {short(exact)}{part}; it is now {short(file.version)}.",
         ]
+        if ABSENT in (start, file.version):
+            del lines[1]  # "Version none" would only repeat the first line.
         if not view.at:
             lines = [f"{subject} was written {self._author(stale)}, and you have not read it."]
         found = None

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from typing import ClassVar, TypeVar, get_args
 
 import msgspec
@@ -238,7 +239,7 @@ def subject(record: Record) -> str:
     """What the record is about. It is project text: quote it before showing it."""
     match record:
         case Decision() if opening := BASELINE_OPENING.match(record.chose):
-            return f"{opening[1]}: {record.because}"
+            return f"{_lexicon_change(record.chose) or opening[1]}: {record.because}"
         case Close():
             return f"{record.of}: {record.outcome}"
         case Move() | Completion():
@@ -248,6 +249,17 @@ def subject(record: Record) -> str:
         case Retraction() | Resolution() | Dismissal() | Acknowledgement():
             return f"{record.of}: {record.because}"
     return str(getattr(record, record.named_by[0]))
+
+
+def _lexicon_change(chose: str) -> str:
+    """As it was proposed, because a proposal's id tells a reader nothing."""
+    with suppress(msgspec.DecodeError, LookupError, TypeError):
+        change = msgspec.json.decode(chose[chose.index("{") :])["change"]
+        value = f' "{change["value"]}" for' if "value" in change else ""
+        if change["action"] == "rename":
+            return f'lexicon rename "{change["name"]}" to "{change["value"]}"'
+        return f'lexicon {change["action"]}{value} "{change["name"]}"'
+    return ""
 
 
 def references(record: Record) -> tuple[str, ...]:

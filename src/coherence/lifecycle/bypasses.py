@@ -19,6 +19,7 @@ from coherence.lifecycle import wording
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.ledger import BYPASS, POSSIBLE, UNCHECKED, Breach
 from coherence.lifecycle.matching import pair
+from coherence.lifecycle.reply import heard
 from coherence.model.events import Event, Write
 from coherence.model.findings import Finding, Force
 from coherence.model.quoting import one_line
@@ -68,7 +69,12 @@ def at_stop(event: Event, context: Context) -> Iterator[Finding]:
     owed = [] if event.already_held else _not_escalated(own, results, context, actor)
     yield from _say(wording.left, owed, results, Force.HOLD, "held")
     yield from _say(wording.remaining, _of(breaches, BYPASS), results, topic="left")
-    yield from _say(wording.unchecked, _of(breaches, UNCHECKED), results, topic="left")
+    # A rule that a script or a move left unchecked is nobody's, but the person must hear of it.
+    unchecked = _of(breaches, UNCHECKED)
+    if nobodys := [b for b in context.ledger.unchecked() if b not in unchecked]:
+        told = heard(context.state, actor, "told ")
+        unchecked += [b for b in nobodys if f"told {b.id}" in told]
+    yield from _say(wording.unchecked, unchecked, results, topic="left")
     yield from _record_changes(event, context, results.values())
 
 

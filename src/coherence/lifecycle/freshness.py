@@ -13,13 +13,14 @@ from coherence.hosts.hookless import HOOKLESS
 from coherence.hosts.registry import HOSTS
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.regulate import problem_finding
-from coherence.model.events import Event, Moment
+from coherence.model.events import DOCTOR_SESSION, Event, Moment
 from coherence.model.findings import Finding
 
 
 def at_start(event: Event, context: Context) -> Iterator[Finding]:
     sight, host = _sight(event, context), HOSTS.get(event.host, HOOKLESS)
     files = host.instruction_files(Path(event.cwd), event.actor.name)
+    files = [] if event.actor.session == DOCTOR_SESSION else files  # It would be stale for a day.
     calls.start(sight, files, host.subagents_inherit_instructions and bool(event.actor.subagent))
     yield from notices.notices(sight, event.cwd, sight.behind())
     yield from map(problem_finding, sight.layout.problems)

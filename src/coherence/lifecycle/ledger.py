@@ -98,6 +98,12 @@ class Ledger:
         with self._state.transaction() as db:
             return list(map(_breach, db.execute(query, (self._root, actor, since))))
 
+    def unchecked(self) -> list[Breach]:
+        """The rules that could not be checked, whoever caused that."""
+        query = f"SELECT {_COLUMNS} FROM breaches WHERE root = ? AND kind = ? ORDER BY rule"
+        with self._state.transaction() as db:
+            return list(map(_breach, db.execute(query, (self._root, UNCHECKED))))
+
     def changed_verdicts(self, results: Collection[Result]) -> dict[str, str]:
         """By rule, the verdict that a new one replaces. Each change is handed out once."""
         with self._state.transaction() as db:

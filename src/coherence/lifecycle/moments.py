@@ -6,8 +6,10 @@ from typing import NamedTuple
 from coherence.lifecycle import (
     baselines,
     bypasses,
+    changed_tests,
     delegation,
     freshness,
+    gaps,
     memory,
     memory_at_stop,
     oracles,
@@ -56,11 +58,13 @@ ANYWHERE = (
 
 # The rows of `weakenings` name no feature: turning it off is a weakening too.
 TABLE = (
+    Row((Moment.START,), "chokepoints", gaps.look, is_light=True),
     Row(STARTS, None, orient.opening),
     Row(STARTS, "journal", records.open_escalations),
     Row(STARTS, "chokepoints", orient.broken),
     Row(STARTS, None, weakenings.orient),
     Row(STARTS, "chokepoints", oracles.orient),
+    Row((Moment.START, *PROMPT, *AFTER), "chokepoints", gaps.tell, is_light=True),
     Row(STARTS, "work", work.own_orders),
     Row(STARTS, "lexicon", vocabulary.orient),
     Row(STARTS, "practices", practices.orient),
@@ -87,6 +91,7 @@ TABLE = (
     Row(AFTER, "freshness", freshness.credit_named, (Shell,)),
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
     Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
+    Row(AFTER, "chokepoints", changed_tests.after_tool, MAY_WRITE),
     Row(AFTER, "chokepoints", regulate.spec_problems, MAY_WRITE),
     Row(AFTER, "guard", risks.after_tool, MAY_WRITE),
     Row(AFTER, "lexicon", vocabulary.after_tool, MAY_WRITE),
@@ -98,6 +103,7 @@ TABLE = (
     Row(STOPS, None, touches.stop, is_light=True),
     Row(STOPS, "chokepoints", bypasses.at_stop),
     Row(STOPS, None, weakenings.at_stop),
+    Row(STOPS, "chokepoints", changed_tests.at_stop),
     Row(STOPS, "chokepoints", baselines.shrink),
     Row(STOPS, "chokepoints", regulate.spec_problems_left),
     Row(STOPS, "lexicon", vocabulary.at_stop),

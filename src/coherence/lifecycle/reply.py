@@ -43,6 +43,13 @@ def _forget(row: int, db: sqlite3.Connection) -> None:
     db.execute("DELETE FROM carried WHERE rowid = ?", (row,))
 
 
+def heard(state: State, actor: str, opening: str) -> set[str]:
+    """The `once` keys that begin so, and that the actor has heard."""
+    with state.transaction() as db:
+        query = "SELECT key FROM told WHERE actor = ? AND key GLOB ?"
+        return {key for (key,) in db.execute(query, (actor, opening + "*"))}
+
+
 def forget_context(state: State, actor: str) -> None:
     with state.transaction() as db:
         db.execute(

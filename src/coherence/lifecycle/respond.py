@@ -21,14 +21,12 @@ from coherence.lifecycle.pause import is_paused, paused_until
 from coherence.lifecycle.reply import compose
 from coherence.lifecycle.timings import with_timing
 from coherence.lifecycle.visits import Projects, Visit
-from coherence.model.events import Event, Moment
+from coherence.model.events import DOCTOR_SESSION, Event, Moment
 from coherence.model.findings import Finding, Force, Reply
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import one_line
 from coherence.workspace.git import GitError
 from coherence.workspace.state_damage import StateError
-
-DOCTOR_SESSION = "coherence-doctor"
 
 
 def respond(event: Event, projects: Projects, started: float, is_wary: bool = False) -> Reply:

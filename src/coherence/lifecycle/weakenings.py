@@ -14,22 +14,20 @@ from coherence.lifecycle.context import Context
 from coherence.model.events import Event, Shell, Write
 from coherence.model.findings import Finding, Force
 from coherence.model.weakenings import Weakening
-from coherence.shell.model import Command
 from coherence.shell.naming import brings_from_git
+from coherence.shell.own_writes import own_verb
 from coherence.shell.script import parse
-from coherence.spec.values import SPEC_SUFFIX
 from coherence.weakening.records import JOURNAL
 from coherence.weakening.watch import Call, Watch
-from coherence.workspace.root import CONFIG_NAME, RECORDS_FOLDER
+from coherence.workspace.root import RECORDS_FOLDER
 
 _SHOWN = 10
 _NOT_YOURS = "  This does not hold your turn. If it is not your doing, tell the user of it."
-# The files that a command of ours writes without naming them.
+# What a command of ours may weaken beyond its `own_writes`: records, and a lexicon of any name.
 _WRITTEN_BY = {
     **dict.fromkeys(("baseline", "retract", "lexicon baseline"), (f"{JOURNAL}/*",)),
-    **dict.fromkeys(("track", "untrack", "config set", "config unset"), (CONFIG_NAME,)),
     "lexicon apply": ("*.json",),
-    "scaffold control": (f"{JOURNAL}/*", f"*{SPEC_SUFFIX}"),
+    "scaffold control": (f"{JOURNAL}/*",),
 }
 
 
@@ -106,18 +104,12 @@ def call_of(event: Event, root: Path) -> Call:
         def names(path: str) -> bool:
             if brings:
                 return bool(named_by(line, event.command_cwd, root, [path]))
-            written = (_WRITTEN_BY.get(_verb(c), ()) for c in script().commands)
+            written = (_WRITTEN_BY.get(own_verb(c), ()) for c in script().commands)
             is_ours = any(fnmatchcase(path, pattern) for each in written for pattern in each)
             return is_ours or script().names(os.path.normpath(root / path))
 
         return Call(names, brings, RECORDS_FOLDER in line + event.command_cwd)
     return Call(lambda path: False, False, False)
-
-
-def _verb(command: Command) -> str:
-    """Of one of our own commands, such as `baseline` or `lexicon apply`."""
-    words = command.argv[1:3] if command.program == "coherence" else ()
-    return " ".join(words if words[:1] in (("lexicon",), ("scaffold",), ("config",)) else words[:1])
 
 
 def _next(weakenings: Sequence[Weakening]) -> str:

@@ -18,6 +18,7 @@ class Moment(StrEnum):
 
 STARTS = (Moment.START, Moment.SUBAGENT_START)
 STOPS = (Moment.STOP, Moment.SUBAGENT_STOP)
+DOCTOR_SESSION = "coherence-doctor"  # It only tries the hooks.
 
 
 class Actor(Struct, frozen=True):

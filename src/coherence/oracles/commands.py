@@ -8,7 +8,7 @@ from pathlib import Path
 from coherence.code.python.environment import program_folders
 from coherence.model.problems import UnavailableError
 from coherence.model.quoting import quoted
-from coherence.oracles.setups import Setup
+from coherence.oracles.setups import PYTHON_RUNNERS, Setup
 from coherence.oracles.titles import function_of
 from coherence.workspace.registry import top_of
 from coherence.workspace.root import ancestors
@@ -16,6 +16,7 @@ from coherence.workspace.root import ancestors
 _SPECIAL = re.compile(r"[\\^$.*+?()\[\]{}|]")
 _SHELL_PIECE = re.compile(r"""\{filter\}|\{out\}|\\.|["']""")
 _REPORTER = Path(__file__).with_name("node_reporter.mjs")
+_DJANGO_REPORTER = Path(__file__).with_name("django_reporter.py")
 
 
 def configured_command(
@@ -46,6 +47,17 @@ def detected_command(
         options += ["-k", _keywords(titles)] if titles else []
         options += [f"--junitxml={out}", "-ojunit_family=xunit1", f"-ocache_dir={out.parent}"]
         return [program, "-m", "pytest", *options, *files]
+    if setup.runner == "manage.py":
+        options = [f"-k={word}" for word in _keywords(titles).split(" or ")] if titles else []
+        return [
+            program,
+            str(_DJANGO_REPORTER),
+            str(out),
+            "manage.py",
+            "test",
+            "--noinput",
+            *options,
+        ]
     if setup.runner == "node:test":
         options = [f"--test-reporter={_REPORTER.as_uri()}", f"--test-reporter-destination={out}"]
         options += [f"--test-name-pattern={pattern}"] if pattern else []
@@ -63,7 +75,7 @@ def find_program(setup: Setup, homes: Sequence[Path], environment: str | None) -
     folders = [Path(folder) for home in homes for folder in ancestors(str(home / setup.cwd))]
     if setup.runner == "node:test":
         return "node"
-    if setup.runner != "pytest":
+    if setup.runner not in PYTHON_RUNNERS:
         places = [folder / "node_modules/.bin" / setup.runner for folder in folders]
     else:
         # A registry's `pythonEnvironment` starts at the top of the repository.

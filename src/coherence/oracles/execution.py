@@ -12,7 +12,7 @@ from coherence.model.quoting import quoted
 from coherence.oracles.commands import configured_command, detected_command, find_program
 from coherence.oracles.outcomes import Outcome, cause, from_exit, from_report, not_run, worst
 from coherence.oracles.reports import Case, read_report
-from coherence.oracles.setups import Setup, Suite, Whereabouts
+from coherence.oracles.setups import PYTHON_RUNNERS, Setup, Suite, Whereabouts
 from coherence.workspace.copies import Copy
 from coherence.workspace.git import in_main_checkout
 from coherence.workspace.processes import Finished, run_tree
@@ -66,7 +66,7 @@ class Tests:
 
     def _look_further(self, setup: Setup, missed: list[Whereabouts]) -> dict[str, Outcome]:
         """A test may run from another file than it is written in, or only within its parent."""
-        if setup.runner == "configured":
+        if setup.runner in ("configured", "manage.py"):  # Neither is given files.
             return {}
         if setup.runner == "node:test":
             return self._reported(setup, missed, [], sorted({f for w in missed for f in w.files}))
@@ -104,7 +104,8 @@ class Tests:
             return configured_command(setup, titles, out, reports=True, exact=exact)
         root = self._suite.root
         # Only the Python environment is borrowed from the main checkout.
-        homes = [root, in_main_checkout(root)] if setup.runner == "pytest" else [self._root, root]
+        is_python = setup.runner in PYTHON_RUNNERS
+        homes = [root, in_main_checkout(root)] if is_python else [self._root, root]
         program = find_program(setup, homes, self._suite.config.python_environment)
         paths = [str(self._root / path) for path in files]
         return detected_command(setup, program, titles, paths, out, exact)

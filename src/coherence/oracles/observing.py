@@ -99,7 +99,7 @@ class _Observed(Tests):
         runner, self._latest = self._runner(setup), None
         with tempfile.TemporaryDirectory(prefix="coherence-coverage-") as name:
             folder = Path(name)
-            if runner in ("pytest", "configured"):
+            if runner in ("pytest", "manage.py", "configured"):
                 self._env = coverage.pytest_environment(self._plain_env, self._root, folder)
                 done = super()._execute(setup, command)
                 self._reports += coverage.read_pytest(folder)

@@ -18,11 +18,17 @@ from coherence.oracles.titles import function_of
 from coherence.workspace.config import Config, TestKeys, listed
 from coherence.workspace.root import ancestors
 
-Runner = Literal["configured", "pytest", "vitest", "jest", "node:test"]
+Runner = Literal["configured", "pytest", "manage.py", "vitest", "jest", "node:test"]
 
 _TEST_NAME = re.compile(r"(?:^|[/._-])(?:tests?|specs?)[._-][^/]*$|Tests?\.\w+$")
+PYTHON_RUNNERS = ("pytest", "manage.py")
 _NOT_TESTS = (".md", ".rst", ".txt", ".json", ".jsonl", ".snap", ".pyi", ".lock")
 _PYTEST_HOMES = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+_PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml")
+_MAY_NAME_PYTEST = re.compile(
+    r"pyproject\.toml|tox\.ini|setup\.(cfg|py)|Pipfile|requirements.*\.(txt|in)"
+)
+_IMPORTS_PYTEST = re.compile(rb"^\s*(?:import|from) pytest\b", re.MULTILINE)
 _IMPORTED = re.compile(
     rb"""(?:from|require\()\s*["'](?:@?(vitest|jest)(?:/globals)?|(node:test))["']"""
 )
@@ -99,6 +105,9 @@ class Suite:
 
     def detected(self, path: str) -> Setup | None:
         if path.endswith(".py"):
+            home = self._nearest(path, ("manage.py",))
+            if home in self._django_homes:
+                return Setup("manage.py", home)
             return Setup("pytest", self._nearest(path, _PYTEST_HOMES))
         if language_of(path) is None:
             return None
@@ -107,6 +116,27 @@ class Suite:
         named = (imported[1] or imported[2]).decode() if imported else self._manifest_runner(cwd)
         runners: tuple[Runner, ...] = ("vitest", "jest", "node:test")
         return next((Setup(runner, cwd) for runner in runners if runner == named), None)
+
+    @cached_property
+    def _django_homes(self) -> set[str]:
+        """The folders of Django's `manage.py`, where nothing within or above speaks of pytest."""
+        managers = (path for path in self._files if posixpath.basename(path) == "manage.py")
+        homes = {posixpath.dirname(p) for p in managers if b"django" in _read(self.root / p)}
+        signs = [path for path in self._files if self._speaks_of_pytest(path)] if homes else []
+        return {
+            home
+            for home in homes
+            if not any(
+                home in folders_above(sign) or _governed_by(sign) in folders_above(f"{home}/_")
+                for sign in signs
+            )
+        }
+
+    def _speaks_of_pytest(self, path: str) -> bool:
+        folder, name = posixpath.split(path)
+        if _MAY_NAME_PYTEST.fullmatch(name) or posixpath.basename(folder) == "requirements":
+            return b"pytest" in _read(self.root / path)
+        return name in _PYTEST_FILES or bool(_IMPORTS_PYTEST.search(self.texts.get(path, b"")))
 
     def _manifest_runner(self, cwd: str) -> str:
         for folder in ancestors(str(self.root / cwd)):
@@ -122,6 +152,11 @@ class Suite:
             f for f in folders_above(path) for name in names if (self.root / f / name).exists()
         )
         return next(homes, "")
+
+
+def _governed_by(settings: str) -> str:
+    folder = posixpath.dirname(settings)
+    return posixpath.dirname(folder) if posixpath.basename(folder) == "requirements" else folder
 
 
 def _configured(keys: TestKeys) -> Setup:

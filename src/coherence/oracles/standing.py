@@ -1,5 +1,6 @@
 """Whether an oracle's refutation still speaks for its test as the test is written now."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from coherence.journal.runs import Entry, Verdict
 from coherence.journal.store import History, Key, Recorded
 from coherence.oracles.renames import key_of
+from coherence.oracles.titles import function_of
 from coherence.spec.model import Invariant
 from coherence.spec.states import LAPSED, VACUOUS
 
@@ -66,9 +68,23 @@ def latest_now(
         if titles and f"via {invariant.via}" not in titles:
             del latest[key]  # It is another test's verdict.
         elif entry.fingerprint:
-            entry = replace(entry, fingerprint=fingerprint_of(root, invariant.via, entry.files))
+            files = _files_now(root, invariant.via, entry.files)
+            text = fingerprint_of(root, invariant.via, files)
+            entry = replace(entry, files=files, fingerprint=text)
             latest[key] = replace(recorded, entry=with_refutation(entry, history, is_new=False))
     return latest
+
+
+def _files_now(root: Path, via: str, recorded: tuple[str, ...]) -> tuple[str, ...]:
+    """A test that has left its file is looked for, because a move is no lapse."""
+    word = b"".join(re.findall(rb"\w+", function_of(via).encode())[-1:])
+    with suppress(OSError):
+        if all(word in (root / path).read_bytes() for path in recorded):
+            return recorded
+    from coherence.oracles.discovery import read_suite
+
+    found = read_suite(root).locate(via).files
+    return found or tuple(path for path in recorded if (root / path).is_file())
 
 
 def entries_now(root: Path, invariants: Iterable[Invariant], history: History) -> dict[Key, Entry]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from coherence.model.markdown import inline, span
+from coherence.journal.runs import Verdict
 from coherence.model.quoting import one_line, quoted
 from coherence.review.model import Item, Review
 
@@ -14,7 +15,9 @@ _MOST_IN_MARKDOWN = 50  # Items of one section. GitHub refuses a comment that is
 def summary(review: Review) -> str:
     counts = ", ".join(f"{s.title.lower()}: {len(s.items)}" for s in review.filled)
     base = quoted(review.base) + (f" at {review.commit[:12]}" if review.commit else "")
-    return f"{review.verdict.value} against {base} ({counts or 'nothing to report'})"
+    # "Not run against main" would say that nothing was compared.
+    verdict = "incomplete" if review.verdict is Verdict.NOT_RUN else review.verdict.value
+    return f"{verdict} against {base} ({counts or 'nothing to report'})"
 
 
 def as_text(review: Review) -> Iterator[str]:

@@ -4,10 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from coherence.shell.git import read_git
 from coherence.shell.globs import anchored, matches
 from coherence.shell.model import Access, Command, Word, absolute
+from coherence.shell.own_writes import own_writes
 
 # What these write comes from git, whatever paths they name.
 _GIT_BRINGS = frozenset(
@@ -27,6 +29,7 @@ class Names:
         self._by_base_name: dict[str, set[tuple[str, str]]] = defaultdict(set)
         self._globs: set[str] = set()
         self._folders: set[str] = set()
+        self._implied = {pattern for command in commands for pattern in own_writes(command)}
         searched = 0
         for word, folder, is_text in dict.fromkeys(_spelled(commands, cwd)):
             if word.pattern and not word.unknown:
@@ -54,6 +57,7 @@ class Names:
             any(os.path.realpath(os.path.join(*spelling)) == real for spelling in spellings)
             or any(real.startswith(folder) for folder in self._folders)
             or any(matches(pattern, path) for pattern in self._globs)
+            or any(fnmatchcase(os.path.basename(path), pattern) for pattern in self._implied)
         )
 
     def _add(self, text: str, folder: str) -> None:

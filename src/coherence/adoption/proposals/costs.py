@@ -95,6 +95,8 @@ _SAFEGUARDS = {
     "retries": re.compile(r"[Rr]etr(?:y|ies)"),
     "clean-up": re.compile(r"\bfinally\b"),
 }
+# Making a lock for others to take guards nothing.
+_NEW_LOCK = re.compile(r"^[^=\n]+= *[\w.]*Lock\(\) *$", re.MULTILINE)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PAYING = frozenset({"charge", "refund", "payout", "debit", "withdraw"})
 _AMOUNTS = frozenset({"cents", "amount", "currency", "payment", "invoice"})
@@ -141,6 +143,7 @@ def cost_by_name(name: str, module: str, text: str, holds_data: bool) -> Cost | 
 
 def safeguards_in(text: str) -> tuple[str, ...]:
     """What going around this code would skip."""
+    text = _NEW_LOCK.sub("", text)
     return tuple(name for name, form in _SAFEGUARDS.items() if form.search(text))
 
 

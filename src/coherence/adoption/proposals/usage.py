@@ -10,6 +10,7 @@ from coherence.code.document import find_word
 from coherence.code.model import DEFAULT
 from coherence.code.outline import MODULE, Definition
 from coherence.code.symbols import Symbols
+from coherence.code.targets import Target
 
 
 class User(NamedTuple):
@@ -85,6 +86,15 @@ class Usage:
             for user in users
             if (file, top_of_name(user)) != (path, name)
         }
+
+    def is_given(self, user: User, thing: Target) -> bool:
+        """Whether it names a class only as the type of what it is given."""
+        roles = {
+            use.role
+            for definition, use, found in self.symbols.uses(user.path)
+            if (definition.name, found.path, found.name) == (user.name, thing.path, thing.name)
+        }
+        return roles == {"type"}
 
     def relying_on(self, users: Collection[User]) -> set[str]:
         """The files that use one of these, or something beside it that leads to it."""

@@ -39,6 +39,7 @@ def _whole(store: Store, id: str) -> dict[str, object]:
         diffs = [{"path": each.path, "diff": each.diff} for each in report.files if each.diff]
         value |= {"summary": narrate(task, report), "sections": sections(task, report)}
         value |= {"diffs": diffs, "hasFindings": report.has_findings}
+        value["canUndo"] = not task.is_undone and any(c.by == "agent" for c in report.files)
     return value
 
 

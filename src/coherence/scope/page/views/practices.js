@@ -57,7 +57,7 @@ function practice(each) {
         each.triggers.map((trigger) => h("code", trigger)),
       ),
       Steps: each.file
-        ? steps
+        ? each.steps.length > 0 && steps
         : h("details.more", h("summary", counted(each.steps.length, "step")), steps),
       Pitfalls: each.file && each.pitfalls.map((text) => h("p", prose(text))),
       Keeps: each.invariants.map((address) => h("p", invariantLink(address))),

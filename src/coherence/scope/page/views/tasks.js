@@ -133,7 +133,7 @@ function whole(task) {
         h("span.tally", `${task.allowed} allowed, ${task.denials.length} denied`),
         h("span.meta", `${task.agent}, cost ${task.cost}`),
         !task.isReported && button("kill", "Kill", "End this task and its processes?"),
-        task.isReported && !task.isUndone && button("undo", "Undo", "Restore this task's files?"),
+        task.canUndo && button("undo", "Undo", "Restore this task's files?"),
       ),
       refusal("kill", "undo"),
       h("p.asked", task.prompt),
