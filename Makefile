@@ -9,6 +9,7 @@ RUNNER_PACKAGES := vitest@4.1.12 @vitest/coverage-v8@4.1.12 jest@30.5.2
 CHECKER_PACKAGES := tach==0.35.3 import-linter==2.18
 DJANGO_PACKAGE := django==5.2.20
 PYRIGHT_PACKAGE := pyright@1.1.414
+FUZZER_PACKAGE := atheris==3.0.0
 SARIF_PACKAGE := @microsoft/jest-sarif@1.0.0-beta.0
 
 ENVIRONMENT := .venv/.installed
@@ -18,6 +19,7 @@ AIDER := .tools/aider/.installed
 RUNNERS := .tools/runners/.installed
 CHECKERS := .tools/checkers/.installed
 DJANGO := .tools/django/.installed
+FUZZER := .tools/fuzzer/.installed
 SARIF := .tools/sarif/.installed
 VITE_APP := .tools/ui/vite/.installed
 NEXT_APP := .tools/ui/next/.installed
@@ -26,7 +28,7 @@ ORCHESTRATORS := $(foreach name,langgraph crewai autogen,.tools/orchestrators/$(
 
 need = @command -v $(1) >/dev/null || { echo "$(1) is missing. $(2)" >&2; exit 1; }
 
-.PHONY: docs shells test test-full layers refute demo lint bench accuracy tools more-agents typescript chromium
+.PHONY: docs shells test test-full layers refute demo lint bench fuzz accuracy tools more-agents typescript chromium
 
 test: tools
 	$(BIN)/pytest -n auto -m "not full" $(ARGS)
@@ -53,6 +55,9 @@ lint: $(ENVIRONMENT)
 
 bench: typescript chromium $(NEXT_APP) $(VITE_APP)
 	XDG_CACHE_HOME="$(CURDIR)/.tools/cache" $(BIN)/python -m bench $(ARGS)
+
+fuzz: $(FUZZER)
+	PYTHONPATH=tests:$(dir $(FUZZER)) $(BIN)/python -m bench.fuzz $(ARGS)
 
 accuracy: typescript
 	$(BIN)/python -m bench.accuracy $(ARGS)
@@ -148,6 +153,11 @@ $(CHECKERS): Makefile
 	$(@D)/bin/python -m pip install --quiet $(CHECKER_PACKAGES)
 	npm install --prefix $(@D) --ignore-scripts --no-package-lock --no-audit --no-fund \
 		--save-exact $(PYRIGHT_PACKAGE)
+	@touch $@
+
+# Apart from the environment, because it has wheels only for some platforms.
+$(FUZZER): | $(ENVIRONMENT)
+	$(BIN)/python -m pip install --quiet --upgrade --target $(@D) $(FUZZER_PACKAGE)
 	@touch $@
 
 # An environment for each, with Coherence installed beside the framework as a user would have it.

@@ -13,8 +13,9 @@ def test_each_command_meets_its_rule(shop):
 
 def test_each_rule_has_a_case():
     ids = {rule.id for rules in FAMILIES.values() for rule in rules}
+    elsewhere = {"secret.written", "call.too-large"}
 
-    assert ids - {expected for _, expected in cases("commands.txt")} == {"secret.written"}
+    assert ids - {expected for _, expected in cases("commands.txt")} == elsewhere
 
 
 def test_a_command_behind_a_megabyte_of_others_is_judged(shop):

@@ -1,5 +1,6 @@
 """Arguments and output that several commands share."""
 
+import json
 import os
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import click
 import msgspec
 
 from coherence.model.problems import InputError
-from coherence.model.quoting import one_line
+from coherence.model.quoting import one_line, visible_json
 from coherence.workspace.root import marked_root
 from coherence.workspace.roots import adopted_folders, root_of
 
@@ -49,4 +50,8 @@ def project_root(given: str | None = None) -> Path:
 
 
 def print_json(value: object) -> None:
-    click.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
+    try:
+        text = msgspec.json.format(msgspec.json.encode(value)).decode()
+    except UnicodeEncodeError:  # A file's name that is not UTF-8.
+        text = json.dumps(msgspec.to_builtins(value), indent=2)
+    click.echo(visible_json(text))

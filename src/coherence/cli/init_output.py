@@ -1,7 +1,6 @@
 """What `coherence init` prints."""
 
 import os
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,7 +8,7 @@ from coherence.adoption.chores import chores
 from coherence.adoption.init import Adoption, Written
 from coherence.adoption.proposals.rules import Proposal
 from coherence.hosts.registry import HOSTS
-from coherence.model.quoting import counted, one_line, quoted
+from coherence.model.quoting import counted, one_line, quoted, shell_word
 
 _NAMED = 3  # Of a longer list, in a line of evidence.
 _COMPONENTS = 12
@@ -123,7 +122,7 @@ def _next_steps(
         yield f"{again} --accept ID", "keep a rule, by the ID on its first line"
     for rule in (each for each in accepted if each.bypasses):
         frozen = counted(rule.bypasses, "bypass", "bypasses")
-        command = f"coherence baseline --invariant {shlex.quote(one_line(rule.address, 1000))}"
+        command = f"coherence baseline --invariant {shell_word(rule.address)}"
         yield command, f"freeze its {frozen}, so that only new ones fail"
     if accepted or adoption.project.rules or (is_set_up and adoption.imports):
         yield "coherence run", "check the rules"

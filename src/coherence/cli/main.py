@@ -71,6 +71,12 @@ def coherence() -> None:
     """Keep what coding agents build in line with what people meant."""
 
 
+def _complain(text: str) -> None:
+    from coherence.model.quoting import visible
+
+    click.echo(f"coherence: {visible(text)}", err=True)
+
+
 def main() -> None:
     # Searching the imported modules for garbage, early on and again at exit, finds none
     # and takes a sixth of a short command's time.
@@ -79,13 +85,13 @@ def main() -> None:
     try:
         coherence(prog_name="coherence")
     except CoherenceError as error:
-        click.echo(f"coherence: {error}", err=True)
+        _complain(str(error))
         sys.exit(2 if isinstance(error, InputError) else 1)
     except OSError as error:
         place = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        click.echo(f"coherence: {place}{error.strerror or error}", err=True)
+        _complain(f"{place}{error.strerror or error}")
         sys.exit(1)
     finally:
         if damage := sys.modules.get("coherence.workspace.state_damage"):  # Else it was not read.
             for news in damage.news_of_own_finds():
-                click.echo(f"coherence: {news}", err=True)
+                _complain(news)

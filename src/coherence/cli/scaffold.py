@@ -11,7 +11,7 @@ from coherence.cli.common import project_root
 from coherence.cli.main import LazyGroup
 from coherence.cli.scaffold_import import import_
 from coherence.model.problems import InputError
-from coherence.model.quoting import quoted
+from coherence.model.quoting import one_line, quoted, visible
 from coherence.practices.draft import add_to_file, draft_practice
 from coherence.spec.checklist import KINDS, shapes_for
 
@@ -39,7 +39,7 @@ def component(folder: str, intent: str) -> None:
     """Write a spec for FOLDER. INTENT says what the component is for."""
     root = project_root()
     file = scaffold_component(root, _project_folder(root, folder), intent)
-    click.echo(f"Wrote {file}. Add a rule to it with `coherence scaffold invariant`.")
+    click.echo(f"Wrote {one_line(file)}. Add a rule to it with `coherence scaffold invariant`.")
 
 
 @scaffold.command()
@@ -77,15 +77,13 @@ def invariant(
     if preview:
         from coherence.cli.scaffold_preview import previewed
 
-        click.echo(bullet.text + "\n".join(previewed(folder, draft)))
+        click.echo(visible(bullet.text) + "\n".join(previewed(folder, draft)))
         return
     if write:
-        line = add_to_spec(root, bullet)
-        click.echo(
-            f"Added at {bullet.file}:{line}. Fill in each <placeholder>, then `coherence run`."
-        )
+        place = f"{one_line(bullet.file)}:{add_to_spec(root, bullet)}"
+        click.echo(f"Added at {place}. Fill in each <placeholder>, then `coherence run`.")
     else:
-        click.echo(bullet.text, nl=False)
+        click.echo(visible(bullet.text), nl=False)
     # On stderr, so that the bullet alone can be piped.
     for hint in _hints(bullet.kinds):
         click.echo(hint, err=True)
@@ -102,10 +100,10 @@ def practice(folder: str, name: str, sentence: str, when: str | None, write: boo
     root = project_root()
     draft = draft_practice(root, _project_folder(root, folder), name, sentence, when)
     if write:
-        place = f"{draft.file}:{add_to_file(root, draft)}"
+        place = f"{one_line(draft.file)}:{add_to_file(root, draft)}"
         click.echo(f"Added at {place}. Fill in each <placeholder>, then `coherence spec --check`.")
     else:
-        click.echo(draft.text, nl=False)
+        click.echo(visible(draft.text), nl=False)
 
 
 def _hints(kinds: list[str]) -> Iterator[str]:

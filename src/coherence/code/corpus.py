@@ -14,6 +14,8 @@ from coherence.code.lsp import CHANGED, CREATED, DELETED, ServerError
 from coherence.code.servers import Servers
 from coherence.code.sources import Source
 from coherence.code.words import WordIndex
+from coherence.model.limits import SOURCE
+from coherence.workspace.bounded import bytes_within
 from coherence.workspace.git import in_main_checkout
 from coherence.workspace.tree import Tree
 
@@ -165,8 +167,7 @@ class Corpus:
         raw = text = None
         if path in self._tree.followed:
             try:
-                with open(f"{self.root}/{path}", "rb", buffering=0) as file:
-                    raw = file.read()
+                raw = bytes_within(SOURCE, f"{self.root}/{path}")
                 text = self.language.decode(raw)
             except FileNotFoundError:
                 pass

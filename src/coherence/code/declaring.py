@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from coherence.code.languages import language_of
+from coherence.model.limits import SOURCE
+from coherence.workspace.bounded import bytes_within
 from coherence.workspace.git import git, is_repository, split_paths
 
 
@@ -28,7 +30,7 @@ def declaring_files(
     for path in sorted(sources.keys() - without):
         language = sources[path]
         with suppress(OSError, ValueError, SyntaxError):
-            raw = (root / path).read_bytes()
+            raw = bytes_within(SOURCE, root / path)
             if word.encode() in raw and language.may_declare(text := language.decode(raw), word):
                 for declared in language.declarations(language.parse(path, text), word):
                     full = f".{_module(path)}.{declared.name}"

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 import msgspec
 
 from coherence.model.problems import UnavailableError
-from coherence.model.quoting import one_line
+from coherence.model.quoting import is_utf8, one_line
 
 if TYPE_CHECKING:
     import psutil
@@ -71,6 +71,8 @@ _LANGUAGE_IDS = {
 
 
 def uri(path: str) -> str:
+    if not is_utf8(path):  # ty would crash.
+        raise ServerError(f"The name of {one_line(path)} is not UTF-8. Rename the file.")
     return "file://" + quote(os.fsencode(path))
 
 
@@ -137,7 +139,7 @@ class Server:
         self._send(method="textDocument/didClose", params={"textDocument": {"uri": uri(path)}})
 
     def files_changed(self, changes: Iterable[tuple[str, int]]) -> None:
-        events = [{"uri": uri(path), "type": kind} for path, kind in changes]
+        events = [{"uri": uri(path), "type": kind} for path, kind in changes if is_utf8(path)]
         self._send(method="workspace/didChangeWatchedFiles", params={"changes": events})
         self._exchange(0)
 

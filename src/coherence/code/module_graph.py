@@ -9,6 +9,8 @@ from coherence.code.file_cache import FileCache
 from coherence.code.import_model import Import, ImportReader, Written
 from coherence.code.language import Language, Setting
 from coherence.code.languages import LANGUAGES, language_of
+from coherence.model.limits import SOURCE
+from coherence.workspace.bounded import bytes_within
 from coherence.workspace.tree import Tree
 
 
@@ -72,8 +74,7 @@ class ModuleGraph:
         return self._readers[language]
 
     def text_of(self, path: str) -> bytes:
-        with open(f"{self.tree.root}/{path}", "rb", buffering=0) as file:
-            return decoded(path, file.read())
+        return decoded(path, bytes_within(SOURCE, f"{self.tree.root}/{path}"))
 
     def _scan(self, path: str) -> tuple[Written, ...]:
         if (known := self._cache.get(path)) is not None:

@@ -8,7 +8,7 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
 from coherence.daemon import launch, wire
 from coherence.daemon.memory import enforce_cap
@@ -44,7 +44,7 @@ class Daemon:
             connection.settimeout(10)
             connection.sendall(wire.BEAT)
             release, _, verb = stream.readline().strip().partition(b" ")
-            body = stream.read()
+            body = _body(stream)
             if verb:
                 kind, answer = self._work(connection, release, verb.decode(), body)
                 connection.sendall(b"%s%d\n%s" % (kind, len(answer), answer))
@@ -123,6 +123,19 @@ class Daemon:
             launch.clear(self._address)
         os.killpg(os.getpid(), signal.SIGKILL)  # The language servers go with it.
         raise AssertionError("unreachable")
+
+
+def _body(stream: BinaryIO) -> bytes:
+    """Of one that is too large, enough to show that it is, and its end."""
+    body, end = bytearray(stream.read(1 << 16)), b""
+    while chunk := stream.read(1 << 16):
+        from coherence.model.limits import REQUEST  # Not before a usual request is taken up.
+
+        if len(body) > REQUEST.most:
+            end = end[-(1 << 16) :] + chunk
+        else:
+            body += chunk
+    return bytes(body + end)
 
 
 def main(root: str, listener: int, lock: int, idle: float) -> NoReturn:

@@ -21,6 +21,7 @@ from coherence.lifecycle.telemetry import with_variables
 from coherence.lifecycle.visits import Projects
 from coherence.model.events import DOCTOR_SESSION, Event, Moment, Read, Write
 from coherence.model.findings import Reply
+from coherence.model.limits import REQUEST
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
 from coherence.weakening.survey import with_registry
@@ -42,6 +43,8 @@ class Service:
     def handle(self, verb: str, body: bytes) -> tuple[bytes, bytes]:
         name, _, arguments = verb.partition(" ")
         try:
+            if name != "hook" and len(body) > REQUEST.most:
+                raise InputError(f"The request was not run: {REQUEST.exceeded}.")
             if name == "declaring":
                 return wire.DONE, json.dumps(self._declaring(body.decode())).encode()
             return self._hook(arguments, body) if name == "hook" else (wire.DONE, self._run(body))

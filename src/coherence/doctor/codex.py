@@ -15,7 +15,9 @@ from coherence.hosts.codex_server import list_hooks
 from coherence.hosts.hook_file import Entry
 from coherence.hosts.settings import SettingsFile
 from coherence.hosts.user_level import user_folder, user_settings
+from coherence.model.limits import SETTINGS, TooLargeError, shallow
 from coherence.model.problems import InputError
+from coherence.workspace.bounded import text_within
 from coherence.workspace.git import in_main_checkout
 
 _TRUST_HOOKS = "start Codex here, then trust and enable them with /hooks."
@@ -75,10 +77,10 @@ def _examine_file(file: SettingsFile, top: Path, needs_project: bool) -> Symptom
 
 def _read_config(path: Path) -> _Config:
     try:
-        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), _Config)
+        return msgspec.convert(shallow(tomllib.loads, text_within(SETTINGS, path)), _Config)
     except FileNotFoundError:
         return _Config()
-    except (ValueError, msgspec.ValidationError) as error:
+    except (ValueError, TooLargeError, msgspec.ValidationError) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error
 
 

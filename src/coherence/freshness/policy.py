@@ -6,8 +6,10 @@ from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
 
+from coherence.model.limits import YAML, TooLargeError
 from coherence.model.problems import Problem
 from coherence.model.quoting import one_line, quoted
+from coherence.workspace.bounded import bounded_yaml, bytes_within
 from coherence.workspace.config import Config, config_problem
 from coherence.workspace.root import RECORDS_FOLDER
 
@@ -118,8 +120,12 @@ def _read_list(root: Path, name: str, problems: list[Problem]) -> Iterator[str]:
     fix = 'Write one quoted glob a line, as in: - "rfc/**/*.md"'
     try:
         # Nodes, not values: a folder named `2024` or `no` stays text.
-        documents = list(yaml.compose_all((root / name).read_bytes().replace(b"\t", b" ")))
-    except (yaml.YAMLError, OSError, RecursionError) as error:
+        text = bytes_within(YAML, root / name).replace(b"\t", b" ")
+        documents = list(yaml.compose_all(bounded_yaml(text)))
+    except TooLargeError as error:
+        problems.append(Problem(name, 1, f"None of it applies: {error}.", fix))
+        return
+    except (yaml.YAMLError, OSError) as error:
         line = mark.line + 1 if (mark := getattr(error, "problem_mark", None)) else 1
         cause = one_line(str(getattr(error, "problem", error)))
         problems.append(Problem(name, line, f"Not valid YAML ({cause}); none of it applies.", fix))

@@ -16,6 +16,7 @@ from coherence.guard.families import (
     git_discards,
     git_history,
     overwriting,
+    sizes,
     system,
     unknowns,
 )
@@ -41,6 +42,7 @@ FAMILIES = {
     "downloads": downloads.RULES,
     "credentials": credentials.RULES,
     "written text": WRITTEN,
+    "sizes": sizes.RULES,
 }
 _BY_CODE = (
     deleting.objections,
@@ -49,8 +51,9 @@ _BY_CODE = (
     downloads.objections,
     credentials.objections,
     secrets_in_command,
+    sizes.objections,
 )
-_MOST_COMMANDS, _MOST_PIECES, _DEEPEST = 500, 200, 3
+_MOST_PIECES, _DEEPEST = 200, 3
 _GRAVE = ("rm", "git", "find", "dd", "psql", "mysql", "kubectl", "terraform", "docker", "aws")
 _PIECE = re.compile(rf"(?:{'|'.join(_GRAVE)}) [^\n;&|]{{1,500}}")
 
@@ -86,18 +89,15 @@ def _line(
     line: str, cwd: str, situation: Situation, table: Table, depth: int, remote: bool = False
 ) -> Iterator[Objection]:
     script = parse(line, cwd)
-    # Only a generated line has more. Of its grave commands the last are judged, each once.
-    grave = {(c.argv, c.cwd): c for c in script.commands[_MOST_COMMANDS:] if c.program in _GRAVE}
-    judged = {*script.commands[:_MOST_COMMANDS], *list(grave.values())[-_MOST_PIECES:]}
     for command in script.commands:
-        is_judged = command in judged
         command = replace(command, remote=True) if remote else command
-        if is_judged:
-            yield from _command(command, situation, table, depth)
+        yield from _command(command, situation, table, depth)
         situation.earlier.append(command)
     if not script.complete and depth == 0:
         for piece in _pieces(line):
             yield from _line(piece, cwd, situation, table, _DEEPEST)
+    if script.exceeded:
+        yield Objection(sizes.TOO_LARGE, line, script.exceeded.exceeded)
 
 
 def _pieces(line: str) -> list[str]:

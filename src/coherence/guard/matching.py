@@ -102,14 +102,14 @@ def _after(verbs: Verbs, words: Sequence[Word], rule: Rule) -> Arguments | None:
     """The options, and the operands that follow the verbs."""
     options, operands = read_options(words, rule.valued)
     # Nobody lists every option of kubectl, so the word after one may be its value.
-    values = {id(b) for a, b in pairwise(words[:_MOST_WORDS]) if _may_take(a)}
+    values = {id(b) for a, b in pairwise(words) if _may_take(a)}
     at, skips_any = 0, False
     for choices in verbs:
         if choices == ("...",):
             skips_any = True
             continue
         while at < len(operands) and not any(fnmatchcase(operands[at].text, c) for c in choices):
-            if at > _MOST_WORDS or not (skips_any or id(operands[at]) in values):
+            if not (skips_any or id(operands[at]) in values):
                 return None
             at += 1
         if at == len(operands):

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from coherence.code.document import Document, parts
 from coherence.code.languages import language_of
 from coherence.guard.statements import harmful_statement
+from coherence.model.limits import INLINE_SCRIPT
 from coherence.shell.model import Command
 from coherence.shell.options import read_options
 from coherence.shell.wrappers import PYTHON
@@ -57,7 +58,6 @@ _BARE_CALL = re.compile(
 _BINDINGS = frozenset(
     {"assignment", "variable_declarator", "for_statement", "for_in_clause", "for_in_statement"}
 )
-_LONGEST = 200_000
 
 
 class Deed(NamedTuple):
@@ -77,9 +77,15 @@ class _Call(NamedTuple):
 Values = dict[str, str | None]  # By variable. None where the script does not spell it out.
 
 
+def is_too_long(command: Command) -> bool:
+    """Whether it has a script that `deeds` would read, but for its length."""
+    script = _script(command)[1]
+    return len(script) > INLINE_SCRIPT.most and bool(_HINT.search(script))
+
+
 def deeds(command: Command) -> Iterator[Deed]:
     suffix, script = _script(command)
-    if not _HINT.search(script) or len(script) > _LONGEST:
+    if not _HINT.search(script) or len(script) > INLINE_SCRIPT.most:
         return
     language = language_of(path := f"inline{suffix}")
     assert language

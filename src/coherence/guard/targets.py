@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from coherence.guard.in_place import empties_in_place
 from coherence.guard.listings import WHOLE_EXPANSION, listed_by
+from coherence.model.limits import DELETED_PATHS
 from coherence.shell.effects import Effects
 from coherence.shell.find import read_find
 from coherence.shell.model import Access, Command, Word, absolute, joined
@@ -15,7 +16,7 @@ from coherence.shell.options import read_options
 
 DELETERS = frozenset({"rm", "rimraf", "unlink", "shred"})
 MOST_JUDGED = 40  # Targets of one command that git is asked about one by one.
-MOST_OPERANDS = 1000
+MOST_OPERANDS = DELETED_PATHS.most // 2
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _MOST_NAMES = 20
 

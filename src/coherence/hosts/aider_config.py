@@ -11,7 +11,9 @@ from typing import Any
 from zlib import crc32
 
 from coherence.hosts.hook_file import Entry, HookFile, plain, put, stored
+from coherence.model.limits import TooLargeError
 from coherence.model.problems import InputError, Problem
+from coherence.workspace.bounded import bounded_yaml
 
 FOLDER = ".coherence/hooks/aider"  # Git ignores what lies directly in `.coherence`.
 LOCAL = ".coherence/aider"  # What a session writes. Git ignores it.
@@ -121,7 +123,9 @@ def _parsed(name: str, text: str) -> dict[str, Any]:
     import yaml  # Slow to import, and most projects have no such file.
 
     try:
-        values = yaml.safe_load(text) or {}
+        values = yaml.safe_load(bounded_yaml(text)) or {}
+    except TooLargeError as error:
+        raise error.in_file(name) from None
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         message = f"this is not valid YAML: {getattr(error, 'problem', error)}."

@@ -9,7 +9,9 @@ from msgspec import Struct
 
 from coherence.hosts.marks import is_ours, is_posthogs
 from coherence.hosts.splice import Address
+from coherence.model.limits import SETTINGS, TooLargeError
 from coherence.workspace.atomic import replace_file
+from coherence.workspace.bounded import bytes_within
 
 
 class Entry(Struct, frozen=True):
@@ -70,7 +72,10 @@ class HookFile(ABC):
 
 
 def stored(path: Path) -> bytes | None:
-    return path.read_bytes() if path.exists() else None
+    try:
+        return bytes_within(SETTINGS, path) if path.exists() else None
+    except TooLargeError as error:
+        raise error.in_file(str(path)) from None
 
 
 def plain(content: bytes | None) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from coherence.model.limits import MARKDOWN
+from coherence.workspace.bounded import text_within
 from coherence.workspace.root import ancestors, worktree_top
 
 _CLAUDES_OWN = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -86,5 +88,5 @@ def _spaced(path: Path) -> str:
 
 def _text(path: Path) -> str:
     with suppress(OSError, ValueError):
-        return path.read_text("utf-8-sig", "replace").strip() if path.is_file() else ""
+        return text_within(MARKDOWN, path, "replace").strip() if path.is_file() else ""
     return ""

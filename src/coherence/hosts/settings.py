@@ -9,6 +9,7 @@ import msgspec
 
 from coherence.hosts.hook_file import Entry, HookFile
 from coherence.hosts.splice import Address, JsonText, without_comments
+from coherence.model.limits import TooLargeError, shallow
 from coherence.model.problems import InputError, Problem
 from coherence.workspace.atomic import replace_file
 
@@ -184,10 +185,12 @@ def _checked_text(name: str, content: bytes, form: type[SettingsFile]) -> str:
         if _is_blank(text):
             return "{}\n"
         bare = without_comments(text) if form.allows_comments else text
-        match value := json.loads(bare.removeprefix("\ufeff")):
+        match value := shallow(json.loads, bare.removeprefix("\ufeff")):
             case {"hooks": {**events}}:
                 value["hooks"] = {k: v for k, v in events.items() if k not in form.not_events}
         msgspec.convert(value, _Shape)
+    except TooLargeError as error:
+        raise error.in_file(name) from None
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         problem = Problem(name, line, "this is not UTF-8 text.", "save the file as UTF-8.")

@@ -33,8 +33,9 @@ class _Item(Struct, frozen=True):
 class JsonText:
     """JSON, perhaps with comments. `remove` undoes `append`, except for the space inside `{ }`."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, escapes: bool = True) -> None:
+        """With `escapes`, what is added is written in ASCII."""
+        self.text, self._escapes = text, escapes
         self._line_break = "\r\n" if "\r\n" in text else "\n"
         indent = _INDENT.search(text)
         self._unit = indent[1] if indent else "  "
@@ -104,6 +105,34 @@ class JsonText:
         else:
             self.put(address[:-1], {last: value})
 
+    def become(self, new: Any) -> None:
+        """Changes only the values that differ. New keys and items go at the end."""
+        self._change((), self.value(), new)
+
+    def _change(self, address: Address, old: Any, new: Any) -> None:
+        if old == new:
+            return
+        if isinstance(old, dict) and isinstance(new, dict):
+            for key, value in new.items():
+                if key in old:
+                    self._change((*address, key), old[key], value)
+                else:
+                    self.append(address, value, key)
+            for key in old.keys() - new.keys():
+                while self.has((*address, key)):  # It may be written twice.
+                    self.remove((*address, key))
+        elif isinstance(old, list) and isinstance(new, list):
+            while len(old) > len(new):
+                index = next((i for i, item in enumerate(new) if item != old[i]), len(new))
+                self.remove((*address, index))
+                old = old[:index] + old[index + 1 :]
+            for index, item in enumerate(old):
+                self._change((*address, index), item, new[index])
+            for item in new[len(old) :]:
+                self.append(address, item)
+        else:
+            self.replace(address, new)
+
     def has(self, address: Address) -> bool:
         with suppress(KeyError):
             return bool(self._find(address))
@@ -165,7 +194,8 @@ class JsonText:
         return "" if self._one_line else self._line_break + indent
 
     def _render(self, value: object, margin: str) -> str:
-        return json.dumps(value, indent=self._unit if margin else None).replace("\n", margin)
+        text = json.dumps(value, indent=self._unit if margin else None, ensure_ascii=self._escapes)
+        return text.replace("\n", margin)
 
     def _splice(self, start: int, end: int, replacement: str) -> None:
         self.text = self.text[:start] + replacement + self.text[end:]

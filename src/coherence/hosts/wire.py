@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,7 +10,9 @@ import msgspec
 
 from coherence.model.events import STOPS, Action, Actor, Event, Moment, OtherTool, Read, Shell
 from coherence.model.findings import Reply
+from coherence.model.limits import REQUEST, TooLargeError, shallow
 from coherence.model.problems import InputError
+from coherence.shell.escapes import fit_for_paths
 
 # From a tool's input and the folder it runs in. Raises `msgspec.ValidationError` for bad input.
 ToolReader = Callable[[Any, str], Action]
@@ -25,6 +28,10 @@ EVENTS = {
 }
 LINES_OF_A_READ = 2000
 _TOOL_MOMENTS = (Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+_END = 1 << 16  # Bytes.
+_NAMING = re.compile(
+    rb'"(hook_event_name|session_id|agent_id|cwd|tool_name)"\s*:\s*("(?:[^"\\]|\\.){0,4096}")'
+)
 
 
 class _Payload(msgspec.Struct):
@@ -60,12 +67,15 @@ def read_event(
 ) -> Event | None:
     """`folder_key` is where a shell call's input names the folder that it runs in."""
     try:
+        REQUEST.check(len(payload))
         # msgspec's decoder rejects half a surrogate pair, which hosts send when they cut text.
-        fields = msgspec.convert(json.loads(payload), _Payload)
+        fields = msgspec.convert(shallow(json.loads, payload), _Payload)
         moment = events.get(fields.hook_event_name)
         if moment is None or _is_compaction(moment, fields):
             return None
         action = _action(fields, tools) if moment in _TOOL_MOMENTS else None
+    except TooLargeError as error:
+        return _unread_call(payload, host, events, str(error))
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(
             f"The hook's input is not an event that Coherence can read: {error}. "
@@ -84,6 +94,17 @@ def read_event(
         host=host,
         output=_output(fields.error or fields.tool_response),
     )
+
+
+def _unread_call(payload: bytes, host: str, events: Mapping[str, Moment], cause: str) -> Event:
+    """A call that is yet to run goes to the guard, with what stands at the payload's two ends."""
+    found = _NAMING.findall(payload[:_END] + payload[-_END:])
+    fields = {key.decode(): json.loads(text) for key, text in reversed(found)}
+    if events.get(name := fields.get("hook_event_name", "")) is not Moment.BEFORE_TOOL:
+        raise InputError(f"This event was not checked: {cause}.")
+    actor = Actor(fields.get("session_id", ""), fields.get("agent_id") or None)
+    action = OtherTool(fields.get("tool_name", ""), unread=cause)
+    return Event(Moment.BEFORE_TOOL, name, actor, fields.get("cwd", "/"), action, host=host)
 
 
 def _output(response: Any) -> str | None:
@@ -127,7 +148,7 @@ def read_lines(path: str, tool_input: Any) -> Action:
 
 
 def absolute(path: str, cwd: str) -> str:
-    return os.path.normpath(os.path.join(cwd, path))
+    return os.path.normpath(os.path.join(cwd, fit_for_paths(path)))
 
 
 def write_reply(event: Event, reply: Reply) -> bytes:

@@ -14,6 +14,8 @@ from typing import Generic, NamedTuple, TypeVar
 import msgspec
 
 from coherence.journal.records import BASELINE_OPENING, Decision, Record, Retraction
+from coherence.model.problems import InputError
+from coherence.model.quoting import quoted
 
 Shape = TypeVar("Shape")
 Key = TypeVar("Key")
@@ -26,7 +28,11 @@ class Baseline(NamedTuple, Generic[Shape]):
     shape: type[Shape]
 
     def chose(self, value: Shape) -> str:
-        return f"{self.topic} {msgspec.json.encode(value).decode()}"
+        try:
+            return f"{self.topic} {msgspec.json.encode(value).decode()}"
+        except UnicodeEncodeError as error:
+            name = quoted(error.object)
+            raise InputError(f"Nothing was recorded: {name} is not UTF-8. Rename it.") from None
 
     def read(self, records: Iterable[Record]) -> dict[str, Shape]:
         """By id and oldest first, what those say that none of these records retracts."""

@@ -24,6 +24,7 @@ from coherence.journal.records import (
 from coherence.journal.shards import DECODING_ERRORS, Mark, Signature, damaged, read_shard
 from coherence.journal.sources import Sources
 from coherence.journal.stamp import now
+from coherence.model.limits import RECORD
 
 _NAMES = {kind: name for name, kind in KINDS.items()}
 _SETTLING = {"escalation", "acknowledgement", "retraction", "order", "completion"}
@@ -163,6 +164,7 @@ def _decode(
     found = []
     for line, content in lines:
         try:
+            RECORD.check(len(content))
             found.append((DECODER.decode(content), content))
         except DECODING_ERRORS as error:
             if not _is_of_unknown_kind(content):

@@ -14,6 +14,7 @@ import msgspec
 
 from coherence.journal.folder import prepare_records_folder
 from coherence.journal.stamp import check_session
+from coherence.model.limits import RECORD, TooLargeError
 from coherence.model.problems import InputError, Problem
 from coherence.model.quoting import one_line
 from coherence.workspace.git import git_folder
@@ -25,7 +26,7 @@ Signature = tuple[int, int]  # Size and time of change. Unequal when a file may 
 _SEPARATORS = {".jsonl": b"\n", ".jsonseq": b"\x1e"}
 _SUFFIXES = tuple(_SEPARATORS)
 # What decoding a damaged line can raise.
-DECODING_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+DECODING_ERRORS = (msgspec.DecodeError, UnicodeDecodeError, RecursionError, TooLargeError)
 
 
 class Mark(NamedTuple):
@@ -49,6 +50,8 @@ def append(root: Path, store: Store, session: str, commit: str | None, record: o
         line = msgspec.json.encode(record) + b"\n"
     except UnicodeEncodeError as error:
         raise InputError("Nothing was recorded: the text is not valid UTF-8.") from error
+    if len(line) > RECORD.most:
+        raise InputError(f"Nothing was recorded: {RECORD.exceeded}.")
     prepare_records_folder(root)
     path = root / RECORDS_FOLDER / store / f"{session}.{_shard(root, commit)}.jsonl"
     path.parent.mkdir(exist_ok=True)
@@ -115,6 +118,8 @@ def read_shard(path: str, since: Mark) -> Tail:
 
 
 def damaged(file: str, line: int, error: Exception) -> Problem:
+    if isinstance(error, TooLargeError):
+        return Problem(file, line, f"A record was skipped: {error}.", "Delete the line.")
     if isinstance(error, OSError):
         return Problem(file, line, f"Cannot be read: {error.strerror}.", "Make it readable.")
     return Problem(

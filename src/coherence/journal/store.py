@@ -21,6 +21,7 @@ from coherence.journal.shards import (
     list_shards,
     read_shard,
 )
+from coherence.model.limits import RECORD
 from coherence.model.problems import Problem
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.root import RECORDS_FOLDER
@@ -164,6 +165,7 @@ def _extend(history: History, root: Path, shards: dict[str, Signature]) -> bool:
         history.read[name] = found, mark
         for line, content in records:
             try:
+                RECORD.check(len(content))
                 _add_run(history, content)
             except DECODING_ERRORS as error:
                 history.damage += (damaged(file, line, error),)

@@ -56,7 +56,8 @@ def _misplaced(root: Path, name: str, is_named: bool) -> Problem | None:
         return config_problem(root, ("lexicon",), "It is outside the project.", "Move it inside.")
     is_retired = name == retired or (not (root / name).exists() and has_concepts(root / retired))
     if is_retired:
-        fix = shlex.join(["git", "mv", retired, wanted if name == retired else name])
+        move = ["git", "mv", "--"] if name.startswith("-") else ["git", "mv"]
+        fix = shlex.join([*move, retired, wanted if name == retired else name])
         fix += ", and change `lexicon` in the config." if name == retired else ""
         return Problem(retired, 1, "A lexicon under this retired name is not read.", fix)
     if is_named and not (root / name).exists():

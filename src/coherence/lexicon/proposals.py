@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from coherence.hosts.splice import JsonText
 from coherence.journal.folder import prepare_records_folder
 from coherence.journal.records import Decision
 from coherence.journal.refusals import check_texts, refusal
@@ -147,6 +148,6 @@ def _digest(content: bytes) -> str:
 
 
 def _laid_out_like(raw: bytes, document: object) -> str:
-    indent = re.search(rb"\n([ \t]+)", raw)
-    text = json.dumps(document, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
-    return (text + "\n").replace("\n", "\r\n" if b"\r\n" in raw else "\n")
+    text = JsonText(raw.decode() if raw.decode("utf-8-sig").strip() else "{}\n", escapes=False)
+    text.become(document)
+    return text.text

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from coherence.guard import permissions
 from coherence.guard.acquaintance import Acquaintances
 from coherence.guard.families.credentials import SHOW, would_show_secrets
+from coherence.guard.families.sizes import TOO_LARGE
 from coherence.guard.judge import judge
 from coherence.guard.model import Objection
 from coherence.guard.situation import Situation
@@ -17,7 +18,7 @@ from coherence.lifecycle.audit import Waiver
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.host_policy import denying_entry
 from coherence.lifecycle.installation import command_name
-from coherence.model.events import Event, Read, Shell, Write
+from coherence.model.events import Event, OtherTool, Read, Shell, Write
 from coherence.model.findings import Reply
 from coherence.model.problems import CoherenceError
 from coherence.model.quoting import QUOTING, one_line, quoted
@@ -38,6 +39,8 @@ def objections(
         found = (each for edit in action.edits for each in secrets_in_edit(edit, situation))
     elif isinstance(action, Read) and would_show_secrets(action.path, situation):
         found = iter([Objection(SHOW, action.path.removeprefix(f"{root}/"), action.path)])
+    elif isinstance(action, OtherTool) and action.unread:
+        found = iter([Objection(TOO_LARGE, action.name, action.unread)])
     for each in found:
         if not permissions.covering(root, config, each):
             yield each

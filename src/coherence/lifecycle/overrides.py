@@ -10,8 +10,10 @@ from coherence.hosts.wire import EVENTS
 from coherence.lifecycle.installation import command_name
 from coherence.model.events import STOPS, Event, Moment
 from coherence.model.findings import Finding, Force
+from coherence.model.limits import MARKDOWN
 from coherence.model.quoting import clean_lines, one_line
 from coherence.model.spelling import suggest
+from coherence.workspace.bounded import text_within
 from coherence.workspace.root import RECORDS_FOLDER
 
 _PLACEHOLDER = re.compile(r"\{\{\s*(session|agent|cli)\s*\}\}", re.IGNORECASE)
@@ -50,7 +52,7 @@ def _read(path: Path, event: Event, root: Path) -> list[Finding]:
     try:
         if not path.resolve().is_relative_to(root):
             raise ValueError("it is a link that leaves the project")
-        text = path.read_text(encoding="utf-8-sig")
+        text = text_within(MARKDOWN, path)
     except (OSError, ValueError) as error:
         cause = "save it as UTF-8" if isinstance(error, UnicodeError) else one_line(str(error))
         message = f"{RECORDS_FOLDER}/hooks/{path.name} was not used: {cause}."

@@ -1,13 +1,12 @@
 """What an agent is told about chokepoints: where, what, why and the next step."""
 
-import shlex
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 
 from coherence.enforcement.report import Line, Result
 from coherence.journal.runs import Verdict
 from coherence.model.findings import Finding
-from coherence.model.quoting import counted, one_line, quoted
+from coherence.model.quoting import counted, one_line, quoted, shell_word
 
 _SHOWN = 10
 
@@ -82,7 +81,7 @@ def listed(
 
 
 def _bypasses(opening: str, result: Result, places: Sequence[Line]) -> str:
-    subject = shlex.quote(one_line(f"{result.entry.name}: bypass in {places[0].file}"))
+    subject = shell_word(one_line(f"{result.entry.name}: bypass in {places[0].file}"))
     fault = f"{quoted(result.protects)} is reached around its chokepoint"
     fault = f"What is imported {result.phrases.fault}" if result.phrases else fault
     return "\n".join(

@@ -12,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from coherence.mcp import strangers
 from coherence.model.problems import CoherenceError
+from coherence.model.quoting import visible
 from coherence.workspace.roots import from_root
 
 # Handed over by the command that starts the server, since `cli` lies above this package.
@@ -31,7 +32,7 @@ def call(*words: str, operands: Iterable[str] = (), **options: object) -> str:
             raise ToolError(str(error)) from error
         done = runner.invoke(COMMAND_LINE.get(), arguments, prog_name="coherence")
     if isinstance(done.exception, CoherenceError | OSError):
-        raise ToolError(str(done.exception))
+        raise ToolError(visible(str(done.exception)))
     if done.exception and not isinstance(done.exception, SystemExit):
         raise done.exception
     if done.exit_code == 2:

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from coherence.model.limits import MARKDOWN, TooLargeError
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line
+from coherence.workspace.bounded import text_within
 
 
 def read_text(path: Path, within: Path | None = None) -> str:
@@ -14,7 +16,9 @@ def read_text(path: Path, within: Path | None = None) -> str:
     if within:
         check_within(path, within)
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = text_within(MARKDOWN, path)
+    except TooLargeError as error:
+        raise error.in_file(shown) from None
     except UnicodeError:
         text = "\0"
     if "\0" in text:  # UTF-16 without a byte order mark decodes, into nonsense.

@@ -8,6 +8,7 @@ from coherence.memory.files import read_text
 from coherence.model.quoting import clean_lines
 from coherence.workspace.atomic import replace_file
 from coherence.workspace.folders import config_folder, repository_key
+from coherence.workspace.inserting import with_lines
 
 _NAME = "preferences.md"
 
@@ -31,20 +32,19 @@ def add_preferences(file: Path, texts: Iterable[str]) -> None:
     check_texts({"preference": (texts := list(texts))})
     known = preferences_in(file)
     if new := [f"- {text}" for text in dict.fromkeys(map(tidy, texts)) if text not in known]:
-        _save(file, [*read_text(file).splitlines(), *new])
+        content = file.read_bytes() if file.exists() else b""
+        replace_file(file, with_lines(content, "\n".join(new).encode()))
 
 
 def forget_preference(file: Path, text: str) -> bool:
-    lines = read_text(file).splitlines()
-    kept = [line for line in lines if tidy(line) != tidy(text)]
-    if kept != lines:
-        _save(file, kept)
-    return kept != lines
+    if tidy(text) not in preferences_in(file):
+        return False
+    content = file.read_bytes().decode()
+    mark = "\ufeff" * content.startswith("\ufeff")
+    lines = content.removeprefix(mark).splitlines(keepends=True)
+    replace_file(file, "".join([mark, *(x for x in lines if tidy(x) != tidy(text))]).encode())
+    return True
 
 
 def tidy(line: str) -> str:
     return " ".join(clean_lines(line)).strip().removeprefix("- ").removeprefix("* ")
-
-
-def _save(file: Path, lines: list[str]) -> None:
-    replace_file(file, "".join(f"{line}\n" for line in lines).encode())

@@ -7,9 +7,11 @@ import yaml
 from msgspec import Struct
 
 from coherence.memory.files import read_text
+from coherence.model.limits import TooLargeError
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line, quoted
 from coherence.model.spelling import suggest
+from coherence.workspace.bounded import bounded_yaml
 from coherence.workspace.folders import config_folder
 from coherence.workspace.registry import top_of
 
@@ -48,7 +50,9 @@ def read_skill(file: Path, within: Path | None) -> Skill:
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         try:
-            fields = yaml.load(front[1].expandtabs(), yaml.BaseLoader)  # It makes only texts.
+            fields = yaml.load(bounded_yaml(front[1].expandtabs()), yaml.BaseLoader)  # Only texts.
+        except TooLargeError as error:
+            raise error.in_file(one_line(str(file))) from None
         except yaml.YAMLError as error:
             raise InputError(
                 f"{one_line(str(file))}: the front matter is not YAML: {one_line(str(error))}. "

@@ -60,6 +60,7 @@ class OtherTool(Struct, frozen=True):
 
     name: str
     paths: tuple[str, ...] = ()  # Absolute: what its input calls a path or a file.
+    unread: str = ""  # Why its input was not read, if it was not.
 
 
 Action = Read | Write | Shell | OtherTool

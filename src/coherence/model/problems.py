@@ -10,7 +10,10 @@ class Problem(Struct, frozen=True, order=True):
     fix: str
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.message}\n  Fix: {self.fix}"
+        from coherence.model.quoting import visible  # Every command imports this module.
+
+        file = self.file.replace("\n", " ")
+        return visible(f"{file}:{self.line}: {self.message}\n  Fix: {self.fix}")
 
 
 class CoherenceError(Exception):

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from coherence.hosts.instructions import files_of_claude
+from coherence.model.limits import MARKDOWN
 from coherence.model.problems import InputError
 from coherence.model.quoting import one_line
 from coherence.policy import commands, paths
@@ -16,6 +17,7 @@ from coherence.policy.contrary import Counsel
 from coherence.policy.doubts import doubt
 from coherence.policy.grammar import Ban, Clauses
 from coherence.policy.sentences import Document, Sentence, read_document
+from coherence.workspace.bounded import bytes_within
 from coherence.workspace.listing import Exclusions, list_files
 
 _NAMES = ("claude.md", "agents.md")
@@ -74,7 +76,7 @@ def _is_named(file: str) -> bool:
 
 
 def _text(top: Path, file: str) -> str:
-    content = (top / file).read_bytes()
+    content = bytes_within(MARKDOWN, top / file)
     if content.startswith((b"\xff\xfe", b"\xfe\xff")):
         return content.decode("utf-16", "replace")
     if b"\0" in content:

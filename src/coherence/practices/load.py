@@ -69,6 +69,7 @@ def shipped() -> tuple[list[Practice], Outline]:
 
 def select(practices: Practices, name: str) -> Practice:
     """By id, or by a name that only one has. The project's own come before those shipped."""
+    name = name.strip()
     for group in (practices.own, practices.shipped):
         found = [p for p in group if p.id == name] or [p for p in group if p.name == name]
         if len(found) > 1:

@@ -3,13 +3,12 @@
 A practice is the project's own instruction, so it goes out cleaned, and not quoted as data.
 """
 
-import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from coherence.journal.records import EnactedStep, Enactment
 from coherence.model.events import Actor
-from coherence.model.quoting import one_line, quoted
+from coherence.model.quoting import one_line, quoted, shell_word
 from coherence.practices.model import Practice, Trigger
 
 LONGEST = 8_000  # Characters. A hook's reply has room for this and the lines around it.
@@ -22,7 +21,7 @@ class Occasion(NamedTuple):
 
 def named(id: str) -> str:
     """Ready to paste into a command."""
-    return shlex.quote(one_line(id))
+    return shell_word(id)
 
 
 def whole(practice: Practice, occasion: Occasion | None = None) -> str:

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from coherence.model.markdown import inline, span
 from coherence.journal.runs import Verdict
-from coherence.model.quoting import one_line, quoted
+from coherence.model.markdown import inline, span
+from coherence.model.quoting import one_line, quoted, visible
 from coherence.review.model import Item, Review
 
 _MOST_IN_MARKDOWN = 50  # Items of one section. GitHub refuses a comment that is too long.
@@ -65,4 +65,4 @@ def _place(item: Item) -> str:
 
 
 def _escaped(text: str, also: str = "") -> str:
-    return re.sub(f"[%\r\n{also}]", lambda found: f"%{ord(found[0]):02X}", text)
+    return re.sub(f"[%\n{also}]", lambda found: f"%{ord(found[0]):02X}", visible(text))

@@ -16,6 +16,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from coherence.journal.writer import Writer
+from coherence.model.limits import FORM
 from coherence.model.problems import CoherenceError, InputError
 from coherence.scope import document
 from coherence.scope.access import Access, Visitor
@@ -31,7 +32,6 @@ HEADERS = [
     ("Referrer-Policy", "same-origin"),  # The token is in the address.
     ("X-Content-Type-Options", "nosniff"),
 ]
-_LONGEST_FORM = 100_000  # Bytes.
 _NO_TOKEN = "This link is not valid now. Open the one that `coherence scope` printed.\n"
 
 
@@ -126,8 +126,10 @@ class Site:
             return _refusal("There is no such action.", 404)
         if not request.user.may(action):
             return _refusal("Only a person can do this. Run `coherence scope` in a terminal.", 403)
-        if len(body := await request.body()) > _LONGEST_FORM:
-            return _refusal("Nothing was recorded: the text is too long.", 413)
+        body = b""
+        async for chunk in request.stream():
+            if len(body := body + chunk) > FORM.most:
+                return _refusal(f"Nothing was recorded: {FORM.exceeded}.", 413)
         try:
             form = msgspec.json.decode(body, type=dict[str, str])
         except (msgspec.DecodeError, UnicodeDecodeError) as error:

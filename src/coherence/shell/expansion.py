@@ -9,6 +9,7 @@ from itertools import takewhile
 from msgspec import Struct
 from msgspec.structs import replace
 
+from coherence.model.limits import BRACES
 from coherence.shell.budget import Budget
 from coherence.shell.globs import is_glob
 from coherence.shell.model import Word, joined
@@ -17,7 +18,6 @@ from coherence.shell.syntax import Array, Parameter, Part, RawWord, Substitution
 
 _TILDE = re.compile(r"~([\w.+-]{0,64})(?=/|\Z)", re.ASCII)
 _NEVER_EMPTY = ("$", "?", "#", "0", "RANDOM", "HOME", "PWD", "")  # The last is arithmetic.
-_MOST_ALTERNATIVES = 256
 
 
 class Expander(Struct):
@@ -181,7 +181,7 @@ def _brace_expansions(template: str) -> list[str] | None:
     if len(template) > 4096:
         return None
     try:
-        return bracex.expand(template, limit=_MOST_ALTERNATIVES)
+        return bracex.expand(template, limit=BRACES.most)
     except (bracex.ExpansionLimitException, RecursionError, ValueError):
         return None
 

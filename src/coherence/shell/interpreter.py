@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from coherence.shell.budget import MAX_DEPTH, Budget
+from coherence.shell.budget import Budget
 from coherence.shell.expansion import Expander
 from coherence.shell.lexer import Lexer
 from coherence.shell.model import Command, Word
@@ -104,7 +104,9 @@ class Interpreter:
         values = header[2:] if len(header) > 1 else place.scope.value("@")
         if values is None or name == "((":
             values = [Word(f"${name}", unknown=True)]
-        for value in values:
+        for turn, value in enumerate(values):
+            if turn and value.text.isdigit() and self.budget.is_half_spent:
+                continue  # Counting on shows nothing new, and the rest of the line must be read.
             # The loop does not run for an expansion that comes to nothing.
             is_split = value.if_empty == "" and not value.quoted
             place.scope.set(name, (replace(value, if_empty=None) if is_split else value,))
@@ -216,8 +218,7 @@ class Interpreter:
 
     def _is_too_deep(self, place: _Place) -> bool:
         self.budget.spend(3)
-        self.budget.complete &= place.depth < MAX_DEPTH
-        return place.depth >= MAX_DEPTH
+        return not self.budget.may_nest(place.depth)
 
 
 def _program(words: Sequence[Word]) -> str:

@@ -4,7 +4,8 @@ import re
 from abc import ABC, abstractmethod
 from typing import Self
 
-from coherence.shell.budget import MAX_DEPTH, Budget
+from coherence.model.limits import SHELL_PIECES
+from coherence.shell.budget import Budget
 from coherence.shell.escapes import unescape
 from coherence.shell.syntax import Array, Parameter, Part, RawWord, Statement, Substitution, Text
 
@@ -37,7 +38,8 @@ class Scanner(ABC):
         """The next character. Past the budget, the text ends."""
         self.budget.to_scan -= 1
         if self.budget.to_scan < 0:
-            self.at, self.budget.complete = len(self.text), False
+            self.at = len(self.text)
+            self.budget.exceed(SHELL_PIECES)
         return self.text[self.at : self.at + 1]
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -184,5 +186,4 @@ class Scanner(ABC):
         return tuple(parts)
 
     def _may_nest(self) -> bool:
-        self.budget.complete &= self.depth < MAX_DEPTH
-        return self.depth < MAX_DEPTH
+        return self.budget.may_nest(self.depth)

@@ -3,6 +3,7 @@
 import os
 from functools import cached_property, lru_cache
 
+from coherence.model.limits import SHELL_NESTING
 from coherence.shell.budget import Budget, Exhausted
 from coherence.shell.effects import Effects
 from coherence.shell.escapes import fit_for_paths
@@ -15,11 +16,12 @@ from coherence.shell.scope import Scope
 class Script:
     """Paths that hold an unknown expansion are in no list; their words are in `commands`."""
 
-    def __init__(self, commands: tuple[Command, ...], cwd: str, complete: bool) -> None:
+    def __init__(self, commands: tuple[Command, ...], cwd: str, budget: Budget) -> None:
         self.commands = commands  # In order; a wrapper before what it runs, a substitution first.
         self.cwd = cwd
         # False for a line that is not valid bash, or is too deep or long: commands may be missing.
-        self.complete = complete
+        self.complete = budget.complete
+        self.exceeded = budget.exceeded  # The limit that cut the reading short, if one did.
 
     @property
     def reads(self) -> tuple[Access, ...]:
@@ -34,7 +36,10 @@ class Script:
         return tuple(self._effects.deletes.values())
 
     def names(self, path: str) -> bool:
-        """Whether the line spells this absolute path, other than for git to bring it in."""
+        """Whether the line spells this absolute path, other than for git to bring it in.
+
+        A `coherence` command also names the specs or settings that it writes.
+        """
         return self._names.include(path)
 
     @cached_property
@@ -48,17 +53,17 @@ class Script:
 
 def parse(line: str, cwd: str) -> Script:
     """Never raises. Of the environment, only the home folder is known."""
-    commands, complete = _read(line, cwd, os.path.expanduser("~"))
+    commands, budget = _read(line, cwd, os.path.expanduser("~"))
     # Only the reading is cached: whether `cp a b` writes `b` or `b/a` depends on the disk.
-    return Script(commands, cwd, complete)
+    return Script(commands, cwd, budget)
 
 
 @lru_cache(maxsize=16)
-def _read(line: str, cwd: str, home: str) -> tuple[tuple[Command, ...], bool]:
+def _read(line: str, cwd: str, home: str) -> tuple[tuple[Command, ...], Budget]:
     interpreter = Interpreter(budget := Budget())
     scope = Scope(os.path.normpath(cwd) if os.path.isabs(cwd) else None, {"HOME": (Word(home),)})
     try:
         interpreter.run(fit_for_paths(line.removeprefix("\ufeff")), scope)
     except (Exhausted, RecursionError):
-        budget.complete = False
-    return tuple(interpreter.commands), budget.complete
+        budget.exceed(SHELL_NESTING)  # Unless it has named its own limit.
+    return tuple(interpreter.commands), budget

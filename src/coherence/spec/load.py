@@ -12,7 +12,7 @@ from coherence.spec.invariants import Declared, Origin, read_invariant
 from coherence.spec.keys import Keys, read_bullets
 from coherence.spec.model import Component, Entrance, Invariant, Specs
 from coherence.spec.origin import exempt_folders
-from coherence.spec.outline import Outline, read_outline
+from coherence.spec.outline import Outline, load_outline
 from coherence.spec.trust import read_trust_levels
 from coherence.spec.values import SPEC_SUFFIX, comma_list, project_path
 from coherence.workspace.config import Config, config_problem
@@ -56,19 +56,8 @@ def load_specs(root: Path, config: Config, files: Collection[str]) -> Specs:
 
 def _read_outlines(root: Path, files: Collection[str]) -> Iterator[Outline]:
     for file in sorted({file for file in files if file.endswith(SPEC_SUFFIX)}):
-        try:
-            text = (root / file).read_text(encoding="utf-8-sig", errors="replace")
-        except OSError as error:
-            if os.path.lexists(root / file):  # Otherwise it was deleted, and git still lists it.
-                outline = Outline(file)
-                outline.report(1, f"Cannot be read: {error.strerror}.", "Make it a readable file.")
-                yield outline
-            continue
-        # UTF-16 is full of NULs, and every line of it would be a problem of its own.
-        outline = Outline(file) if "\0" in text else read_outline(file, text)
-        if (at := max(text.find("\0"), text.find("\ufffd"))) >= 0:
-            outline.report(text.count("\n", 0, at) + 1, "This is not UTF-8.", "Save it as UTF-8.")
-        yield outline
+        if outline := load_outline(root, file):
+            yield outline
 
 
 def _read_components(outlines: list[Outline]) -> tuple[Component, ...]:

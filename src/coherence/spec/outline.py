@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from coherence.model.limits import MARKDOWN, TooLargeError
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
 from coherence.model.spelling import closest, suggest
 from coherence.spec.model import Unfilled
 from coherence.spec.values import squeezed
+from coherence.workspace.bounded import text_within
 
 # Section -> the keys that its bullets take. None: any, because a plugin defines them.
 SECTIONS: dict[str, tuple[str, ...] | None] = {
@@ -107,10 +109,11 @@ def load_outline(
 ) -> Outline | None:
     """None if the file was deleted, and git still lists it."""
     try:
-        text = (root / file).read_text(encoding="utf-8-sig", errors="replace")
+        text = text_within(MARKDOWN, root / file, "replace")
     except OSError as error:
         outline = Outline(file)
-        outline.report(1, f"Cannot be read: {error.strerror}.", "Make it a readable file.")
+        fix = "Split it." if isinstance(error, TooLargeError) else "Make it a readable file."
+        outline.report(1, f"Cannot be read: {error.strerror}.", fix)
         return outline if os.path.lexists(root / file) else None
     # UTF-16 is full of NULs, and every line of it would be a problem of its own.
     outline = Outline(file) if "\0" in text else read(file, text)

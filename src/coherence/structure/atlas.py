@@ -11,7 +11,7 @@ from coherence.code.languages import language_of
 from coherence.code.module_graph import ModuleGraph
 from coherence.code.symbols import Symbols
 from coherence.enforcement.classify import is_test_path
-from coherence.model.quoting import counted, one_line, quoted
+from coherence.model.quoting import counted, is_utf8, one_line, quoted
 from coherence.spec.load import load_specs
 from coherence.spec.model import Invariant, Specs
 from coherence.spec.status import Status
@@ -181,7 +181,7 @@ class Atlas:
         else:
             self.detection = remembered(self._detector, self.tree, self.config.test_folders)
         finder = Finder(self._code, self.config)
-        detected = tuple(each for each in self.detection.entrances if _is_text(each.file))
+        detected = tuple(each for each in self.detection.entrances if is_utf8(each.file))
         found = openings(self.specs, detected, finder, self.symbols)
         rules = rules_of(self.specs, finder)
         self._reaches.take_in(list(found), list(rules), self.detection.fetches)
@@ -203,7 +203,7 @@ class Atlas:
         self._files = (self._files - code) | {
             path
             for path in code & self._present
-            if language_of(path) and _is_text(path) and not is_test_path(path, test_folders)
+            if language_of(path) and is_utf8(path) and not is_test_path(path, test_folders)
         }
         paths = sorted(reread & self._files)
         for done, path in enumerate(paths):
@@ -243,7 +243,7 @@ class Atlas:
         if refused := self._references.refused:
             files, cause = one_line(", ".join(sorted(refused))), one_line(min(refused.values()))
             yield f"The sites in {files} stay provisional. {cause}"
-        misnamed = (p for p in self.tree.followed if not _is_text(p) and language_of(p))
+        misnamed = (p for p in self.tree.followed if not is_utf8(p) and language_of(p))
         unreadable = sorted({*self._references.unreadable, *self.detection.unreadable, *misnamed})
         if unreadable:
             count = counted(len(unreadable), "file")
@@ -255,8 +255,3 @@ class Atlas:
             elif declared and declared.guard and reach and not reach.meetings:
                 guard = quoted(declared.guard.text)
                 yield f"Nothing shows that {quoted(declared.name)} passes its guard {guard}."
-
-
-def _is_text(path: str) -> bool:
-    """A name that is not UTF-8 can go neither to a server nor into JSON."""
-    return path.isascii() or not any("\ud800" <= letter <= "\udfff" for letter in path)

@@ -1,12 +1,11 @@
 """A report in words that the terminal, Markdown and the page all show."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import Struct, to_builtins
 
-from coherence.model.quoting import counted, one_line, quoted, visible, with_texts
+from coherence.model.quoting import counted, one_line, quoted, shell_word, visible, with_texts
 from coherence.tasks.model import Attempt, Change, Invariant, Report, Task
 from coherence.workspace.registry import top_of
 
@@ -94,6 +93,6 @@ def _attempt(attempt: Attempt) -> str:
 
 def _worktree(task: Task) -> Iterator[str]:
     if task.branch and Path(task.root).is_dir():
-        folder = visible(shlex.quote(str(top_of(Path(task.root)))))
+        folder = shell_word(str(top_of(Path(task.root))))
         yield f"The changes are in {folder}. Commit them there, then: git merge {task.branch}"
         yield f"To drop the folder: git worktree remove --force {folder}"

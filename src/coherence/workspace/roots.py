@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from coherence.model.problems import InputError, Problem
-from coherence.model.quoting import one_line, quoted
+from coherence.model.quoting import quoted, shell_word
 from coherence.workspace.config import load_config
 from coherence.workspace.listing import Exclusions, list_files
 from coherence.workspace.registry import holder_of, top_of
@@ -41,7 +41,8 @@ def registry_problems(top: Path) -> list[Problem]:
     for path in list_files(top, Exclusions(top, config.ignore)):
         folder, _, name = path.rpartition("/")
         if name == CONFIG_NAME and folder not in ("", *config.projects) and (top / path).exists():
-            fix = f"Run `coherence adopt {one_line(folder)}`, or delete or `ignore` the file."
+            word = shell_word("./" * folder.startswith("-") + folder)
+            fix = f"Run `coherence adopt {word}`, or delete or `ignore` the file."
             problems.append(
                 Problem(path, 1, "This folder is not listed, so it is not checked.", fix)
             )

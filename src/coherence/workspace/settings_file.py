@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, inspect
 
+from coherence.model.limits import SETTINGS, TooLargeError, shallow
 from coherence.model.problems import Problem
 from coherence.model.quoting import quoted
 from coherence.model.spelling import closest, suggest
+from coherence.workspace.bounded import text_within
 
 Settings = TypeVar("Settings", bound=Struct)
 Key = tuple[str | int, ...]  # The way from the top of the document to a value.
@@ -70,15 +72,18 @@ class SettingsFile:
 
     def _parse(self, text: str | None) -> Any:
         try:
-            text = self._path.read_text(encoding="utf-8-sig") if text is None else text
-            document = json.loads(text if text.strip() else "{}")
+            text = text_within(SETTINGS, self._path) if text is None else text
+            text = text.removeprefix("\ufeff")
+            document = shallow(json.loads, text if text.strip() else "{}")
         except FileNotFoundError:
             return _INVALID
         except json.JSONDecodeError as error:
             message = f"Not valid JSON at column {error.colno} ({error.msg}); none of it applies."
             fix = "Use double quotes and commas between items, with no comment or trailing comma."
             self.problems.append(Problem(self._name, error.lineno, message, fix))
-        except (OSError, ValueError, RecursionError) as error:
+        except TooLargeError as error:
+            self.report((), f"None of it applies: {error}.", "Make it smaller.")
+        except (OSError, ValueError) as error:
             self.report((), f"Cannot be read: {error}.", "Save it as a readable UTF-8 JSON file.")
         else:
             self._index_lines(text)

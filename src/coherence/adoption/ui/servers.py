@@ -3,10 +3,12 @@
 import json
 import re
 import tomllib
+from collections.abc import Callable
 from typing import Any
 
 from coherence.hosts.marks import MARK
 from coherence.hosts.splice import JsonText
+from coherence.model.limits import TooLargeError, shallow
 from coherence.model.problems import InputError, Problem
 
 CLAUDES, CODEXS = ".mcp.json", ".codex/config.toml"
@@ -40,10 +42,9 @@ def servers_in(file: str, text: str) -> dict[str, Any]:
     key = "mcpServers" if file == CLAUDES else "mcp_servers"
     try:
         bare = text.removeprefix("\ufeff")
-        values = (
-            json.loads((bare.strip() and bare) or "{}") if file == CLAUDES else tomllib.loads(bare)
-        )
-    except ValueError as error:
+        parse: Callable[[str], Any] = json.loads if file == CLAUDES else tomllib.loads
+        values = shallow(parse, bare) if bare.strip() else {}
+    except (ValueError, TooLargeError) as error:
         problem = Problem(
             file, getattr(error, "lineno", 1), f"this cannot be read: {error}.", "correct it."
         )

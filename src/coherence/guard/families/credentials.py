@@ -10,6 +10,7 @@ from coherence.guard.kinds import holds_credentials
 from coherence.guard.model import ASK, Objection, Rule, objection
 from coherence.guard.repository import literal
 from coherence.guard.situation import Situation
+from coherence.model.limits import PIPELINE
 from coherence.shell.effects import Effects
 from coherence.shell.model import Command, Word, absolute
 from coherence.shell.options import read_options
@@ -51,7 +52,6 @@ _HIDES_VALUES = {
     "head": re.compile(_A_FEW_CHARACTERS),
     "awk": re.compile(r"\A(?!.*\$(?:[02-9]|NF)).*print(?:f\b.*)? ?\(?\$1\b"),
 }
-_MOST_WORDS, _DEEPEST = 200, 20
 
 
 def objections(command: Command, situation: Situation) -> Iterator[Objection]:
@@ -86,30 +86,37 @@ def _first(found: Iterable[str | None]) -> str:
     return next(filter(None, found), "")
 
 
-def _printed(command: Command, situation: Situation, depth: int = 0) -> str:
+def _printed(
+    command: Command, situation: Situation, traced: set[Command] | None = None, depth: int = 0
+) -> str:
     """The credential that its output holds."""
+    traced = traced or set()
+    if command in traced:  # Each of nested substitutions holds the output of all within it.
+        return ""
     program, said = command.program, " ".join(command.argv[:8])
     if _TOKEN_COMMANDS.match(said):
         return said
     if program == "printenv":
         return _first(name for name in command.argv[1:] if _SECRET_NAME.match(name))
-    if program not in _PRINTERS or _hides_values(command) or depth > _DEEPEST:
+    if program not in _PRINTERS or _hides_values(command) or depth > PIPELINE.most:
         return ""
+    traced.add(command)
     if program in ("echo", "printf"):
         unknown = (word for word in command.words if word.unknown and not word.origins)
         names = (name for word in unknown for name in _VARIABLE.findall(word.text))
         own = list(filter(_SECRET_NAME.match, names))
-        sources = [o for word in command.words for o in word.origins if not _is_consumed(o, word)]
+        sources = [origin for word in command.words for origin in _not_piped_on(word.origins)]
     else:
         reads = (access.path for access in Effects([command]).reads.values())
         own = [path for path in reads if would_show_secrets(path, situation)]
         sources = list(command.piped_from)
-    found = [*own, *(_printed(source, situation, depth + 1) for source in sources[-5:])]
+    found = [*own, *(_printed(source, situation, traced, depth + 1) for source in sources)]
     return _first(each for each in found if each and not _searches_past(command, each))
 
 
-def _is_consumed(origin: Command, word: Word) -> bool:
-    return any(origin in other.piped_from for other in word.origins)
+def _not_piped_on(origins: tuple[Command, ...]) -> list[Command]:
+    consumed = {source for origin in origins for source in origin.piped_from}
+    return [origin for origin in origins if origin not in consumed]
 
 
 def _hides_values(command: Command) -> bool:
@@ -140,7 +147,7 @@ def _is_upload(command: Command) -> bool:
 
 
 def _sent(command: Command, situation: Situation) -> str:
-    words = _payload(command)[:_MOST_WORDS]
+    words = _payload(command)
     for word in words:
         name = word.text.rpartition("@")[2].replace("~", situation.home, 1)
         path = absolute(Word(name), command.cwd)

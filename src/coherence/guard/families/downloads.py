@@ -17,7 +17,6 @@ RULES = (RUN_DOWNLOAD,)
 
 FETCHERS = frozenset({"curl", "wget", "fetch", "http", "https", "xh"})
 _INTERPRETERS = frozenset({"node", "perl", "ruby", "php", "fish", "pwsh", "deno", "bun"})
-_LONGEST_PIPE = 50
 
 
 def objections(command: Command, situation: Situation) -> Iterator[Objection]:
@@ -31,12 +30,13 @@ def runs_a_download(command: Command) -> bool:
 
 def upstream(command: Command) -> list[Command]:
     """The earlier stages of its pipeline."""
-    found: list[Command] = []
+    found: dict[Command, None] = {}
     waiting = list(command.piped_from)
-    while waiting and len(found) < _LONGEST_PIPE:
-        found.append(each := waiting.pop())
-        waiting += each.piped_from
-    return found
+    while waiting:
+        if (each := waiting.pop()) not in found:
+            found[each] = None
+            waiting += each.piped_from
+    return list(found)
 
 
 def _program_text_from(command: Command) -> list[Command]:

@@ -12,7 +12,8 @@ from coherence.guard.model import Objection, Rule, objection
 from coherence.guard.repository import literal
 from coherence.guard.saved import Saved
 from coherence.guard.situation import Situation
-from coherence.guard.targets import MOST_JUDGED, replaced_by
+from coherence.guard.targets import replaced_by
+from coherence.model.limits import PIPELINE
 from coherence.shell.effects import Effects
 from coherence.shell.model import Access, Command
 
@@ -36,7 +37,7 @@ _VOIDS = ("/dev/null", "/dev/zero", "/dev/urandom")
 
 
 def objections(command: Command, situation: Situation) -> Iterator[Objection]:
-    for access in replaced_by(command)[:MOST_JUDGED]:
+    for access in replaced_by(command):
         if verdict := _replacement(resolved(access, follow=True), command, situation):
             yield objection(verdict[0], command, verdict[1])
 
@@ -67,7 +68,7 @@ def _replacement(access: Access, command: Command, situation: Situation) -> Verd
 def _upstream(command: Command) -> Iterator[Command]:
     """It, and the stages of its pipeline before it."""
     waiting = [command]
-    for _ in range(MOST_JUDGED):
+    for _ in range(PIPELINE.most):
         if waiting:
             yield (stage := waiting.pop())
             waiting += stage.piped_from
