@@ -188,8 +188,9 @@ def test_a_class_whose_instances_are_handed_round_is_not_proposed(project):
     project.write(files | callers("app", "opened", 6))
     assert rules(project) == [("Database in db.py", "opened in app.py")]
 
-    project.write({"report.py": "from db import Database\n\ndef count(db: Database): ...\n"})
-    assert rules(project) == []
+    for hint in ("Database", "'Database'"):
+        project.write({"report.py": f"from db import Database\n\ndef count(db: {hint}): ...\n"})
+        assert rules(project) == []
 
 
 def test_making_a_lock_is_no_safeguard():

@@ -63,3 +63,19 @@ def test_a_change_to_the_lexicon_is_listed_in_words(project):
     project.cli("lexicon", "apply", proposal.stdout.partition(":")[0], "--because", "support does")
 
     assert 'lexicon declare "order": support does' in project.cli("status").stdout
+    project.cli("lexicon", "baseline")
+    project.cli("decide", "Keep cents", "--because", "floats drift")
+    listed = project.cli("journal").stdout
+    assert 'chose: lexicon declare "order"\n' in listed and "{" not in listed
+    assert '"definition":"A sale."' in project.cli("journal", "show", listed.split()[1]).stdout
+
+
+def test_a_defect_that_was_resolved_is_not_told_as_open(project):
+    project.write({"coherence.config.json": {}, "a.txt": ""})
+    for what in ("It drops rows", "It is slow"):
+        done = project.cli("defect", what, "--evidence", "seen", "--file", "a.txt")
+    project.cli("resolved", done.stdout.split()[-1].rstrip("."), "--because", "cached")
+
+    told = Session(project).write("a.txt", "text")
+
+    assert "«It is slow» (resolved)\n" in told and "«It drops rows»\n" in told

@@ -52,6 +52,7 @@ def journal(
 ) -> None:
     """List the records, show one with its citations, or search them."""
     index = Index(project_root())
+    words = words[1:] if len(words) == 2 and words[0] == "show" else words  # As in `task show`.
     is_search = words[:1] == ("search",)
     if len(words) > 1 and not is_search:
         raise InputError("Give one id. To look for words, use `coherence journal search <words>`.")

@@ -7,6 +7,7 @@ import click
 import msgspec
 
 from coherence.cli.common import print_json
+from coherence.journal.baselines import baseline_topic
 from coherence.journal.index import Index
 from coherence.journal.records import Answer, Record, subject
 from coherence.model.quoting import one_line, with_texts
@@ -21,11 +22,14 @@ def brief(record: Record, fate: str = "") -> str:
     return line + one_line(subject(record), 120) + (f" ({fate})" if fate else "")
 
 
-def whole(record: Record, fate: str = "") -> Iterator[str]:
+def whole(record: Record, fate: str = "", is_alone: bool = False) -> Iterator[str]:
+    """Among others, a decision that holds JSON is shown without it."""
     commit = f"{record.commit or 'no commit'}{', dirty' if record.dirty else ''}"
     stamp = f"{record.id} {record.kind}  {record.at}  {record.agent} in {record.session}  {commit}"
     yield f"{record.glyph} {one_line(stamp, 600)}" + (f"  ({fate})" if fate else "")
     fields = msgspec.json.decode(msgspec.json.encode(record))
+    if baseline_topic(record) and not is_alone:
+        fields["chose"] = subject(record).removesuffix(f": {fields['because']}")
     for name in sorted(fields, key=lambda name: name in ("cites", "work")):
         if name not in _IN_HEADING:
             for text in _lines(fields[name]):
@@ -54,7 +58,7 @@ def listed(index: Index, records: Sequence[Record], subjects: bool) -> Iterator[
         if subjects:
             yield brief(record, fate.get(record.id, ""))
         else:
-            yield from whole(record, fate.get(record.id, ""))
+            yield from whole(record, fate.get(record.id, ""), is_alone=len(records) == 1)
 
 
 def show(lines: Iterable[str]) -> None:

@@ -6,7 +6,15 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from coherence.journal.records import Decision, Escalation, Lesson, Record, subject
+from coherence.journal.records import (
+    Decision,
+    Dismissal,
+    Escalation,
+    Lesson,
+    Record,
+    Resolution,
+    subject,
+)
 from coherence.lifecycle.bypasses import settle
 from coherence.lifecycle.context import Context
 from coherence.lifecycle.installation import command_name
@@ -88,7 +96,13 @@ def reasons_for_file(event: Event, context: Context) -> Iterator[Finding]:
     for path in context.outcome.written[:_MOST_FILES]:
         others = (r for r in context.journal.about(path) if r.session != event.actor.id)
         if records := [record for record in others if not isinstance(record, Lesson)]:
-            lines = {f"{WHILE_IN_CONTEXT}about {r.id}": _line(r) for r in reversed(records)}
+            answers = context.journal.answers_to([record.id for record in records])
+            fates = {a.of: " (resolved)" for a in answers if isinstance(a, Resolution)}
+            fates |= {a.of: " (dismissed)" for a in answers if isinstance(a, Dismissal)}
+            lines = {
+                f"{WHILE_IN_CONTEXT}about {r.id}": _line(r) + fates.get(r.id, "")
+                for r in reversed(records)
+            }
             lines |= _invariants_on(path, context)
 
             def text(keys: Sequence[str], path: str = path, lines: dict[str, str] = lines) -> str:

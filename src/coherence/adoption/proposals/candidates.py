@@ -125,7 +125,7 @@ class Candidates:
         relying = self._usage.relying_on(inside) - files - {thing.path}
         callers = sorted(path for path in relying if not place.holds_file(path))
         around = len(files - within)
-        if any(self._usage.is_given(user, thing) for user in users - inside):
+        if self._usage.is_named_as_type(thing, beyond=place):
             return  # The door hands out instances, and each annotation of one would be a bypass.
         through = max(len(callers), len(inside) if stake.is_handle else 0)
         if (

@@ -87,14 +87,20 @@ class Usage:
             if (file, top_of_name(user)) != (path, name)
         }
 
-    def is_given(self, user: User, thing: Target) -> bool:
-        """Whether it names a class only as the type of what it is given."""
-        roles = {
-            use.role
-            for definition, use, found in self.symbols.uses(user.path)
-            if (definition.name, found.path, found.name) == (user.name, thing.path, thing.name)
-        }
-        return roles == {"type"}
+    def is_named_as_type(self, thing: Target, beyond: Target) -> bool:
+        """Whether a file there imports this class only for annotations, which may be strings."""
+        definition = self.symbols.outline(thing.path).definitions.get(thing.name)
+        if not definition or definition.kind != "class":
+            return False
+        return any(
+            all(
+                use.role == "type"
+                for _, use, found in self.symbols.uses(file)
+                if (found.path, top_of_name(found.name)) == (thing.path, thing.name)
+            )
+            for file in self.files_taking(thing.path, thing.name)
+            if not beyond.holds_file(file) and self._has_code(file)
+        )
 
     def relying_on(self, users: Collection[User]) -> set[str]:
         """The files that use one of these, or something beside it that leads to it."""
