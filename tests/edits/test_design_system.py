@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 from support.browser import chromium
 from support.editing import Editor, outcomes
+from support.odd import MARKUP, ODD
 from support.ui import CASES, install_packages, ui_app
 
+from coherence.code.typescript.language import TypeScript
 from coherence.edits.app.read import read_app
 from coherence.edits.design_system.labelling import with_ids
 from coherence.edits.design_system.section import (
@@ -136,6 +138,19 @@ def test_without_one_root_layout_it_brings_its_own(project):
     project.write({"app/layout.tsx": None, "app/page.tsx": None})
 
     assert b'import "../all.css";' in sync(project)["app/design-system/layout.tsx"]
+
+
+def test_odd_text_stays_text_in_the_section(project):
+    folder = 'components/a"`${b}*\u202e'
+    project.write(NEXT | {f"{folder}/card.tsx": CARD, f"{folder}/card.preview.tsx": PAGE})
+
+    files = sync(project, HistoryEntry("e-1", f"{ODD} */ </script>", "page", (ODD,)))
+
+    assert f"{MARKUP} end */ </script>" in data_in(files)["history"][0]["request"]
+    assert any(json.dumps(folder)[1:-1].encode() in content for content in files.values())
+    for path, content in files.items():
+        assert not re.search("[\x1b\u202e]|InnerHTML", content.decode())
+        assert path.endswith(".css") or not TypeScript().parse(path, content).root.has_error
 
 
 def test_it_holds_no_identity_path_or_secret(project):

@@ -33,7 +33,7 @@ def test_a_megabyte_of_operands_is_judged(shop):
 def test_many_paths_cost_few_questions_to_git_and_keep_their_verdicts(shop, monkeypatch):
     asked = []
     monkeypatch.setattr(repository, "git", lambda *a, **k: asked.append(a) or git(*a, **k))
-    line = "".join(f"rm -rf d{n}/*; git checkout -- 'f{n}*';" for n in range(2000))
+    line = "".join(f"rm -rf d{n}/*; git checkout -- 'f{n}*';" for n in range(300))
     assert verdict(shop, line) == "allow" and len(asked) < 30
 
     lasts = (

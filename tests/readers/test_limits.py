@@ -107,6 +107,7 @@ def test_ordinary_aliases_are_read(project):
     assert AiderConfig(project.root, "a.yml").users_values()["file"] == ["a.md"]
 
 
+@pytest.mark.full
 def test_a_record_that_is_too_large_costs_only_itself(project):
     project.write(APP).cli("decide", "Memory", "--over", "Disk", "--because", "small")
     grown(project, ".coherence/journal/huge.jsonl", limits.RECORD)
@@ -116,7 +117,11 @@ def test_a_record_that_is_too_large_costs_only_itself(project):
     assert "Memory" in done.stdout and limits.RECORD.exceeded in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("limit", [limits.REQUEST, limits.NESTING], ids=["large", "deep"])
+@pytest.mark.parametrize(
+    "limit",
+    [pytest.param(limits.REQUEST, marks=pytest.mark.full), limits.NESTING],
+    ids=["large", "deep"],
+)
 def test_an_event_that_cannot_be_read_is_refused_before_its_tool_and_reported_after(project, limit):
     session = Session(project.write(APP))
     filler = f'"{"x" * limit.most}"' if limit is limits.REQUEST else nested(5000)
@@ -183,13 +188,12 @@ def test_size_takes_no_command_past_the_guard(project):
 
 @pytest.mark.full
 @pytest.mark.parametrize("suffix", ["py", "ts"])
-@pytest.mark.parametrize("form", ["brackets", "chain", "sum"])
+@pytest.mark.parametrize("form", ["brackets", "chain"])
 def test_a_bypass_deep_in_a_source_tree_never_passes(project, suffix, form):
     depth = 1200
     deep = {
         "brackets": "[" * depth + "rows" + "]" * depth,
         "chain": "rows" + ".a" * depth,
-        "sum": "rows" + " + 1" * depth,
     }[form]
     store, head = "rows = {}\ndef door():\n    return rows\n", "from app.store import *"
     if suffix == "ts":

@@ -151,3 +151,24 @@ def test_a_stylesheet_gives_its_properties_however_it_is_laid_out(values, gap):
     assert [(each.name, each.value) for each in found] == [
         (f"--t{place}", value) for place, value in enumerate(values)
     ]
+
+
+# Each of these once took time by the square of its length, which here would be minutes.
+@pytest.mark.parametrize(
+    ("reader", "start", "repeated"),
+    [
+        ("spec", "# A\n\nB.\n", "*"),
+        ("spec", "# A\n\nB.\ndepends on: app,\n", "app,\n"),
+        *(("css", "", repeated) for repeated in ("/* ", "url(", '"\\', "<img ")),
+    ],
+)
+def test_a_long_run_of_one_mark_is_read(reader, start, repeated, tmp_path):
+    text = start + repeated * (200_000 // len(repeated))
+
+    getattr(readers, f"check_{reader}")(text.encode(), tmp_path)
+
+
+def test_a_patch_may_update_one_file_any_number_of_times():
+    patch = "*** Begin Patch\n" + "*** Update File: a\n@@\n+b\n" * 1200 + "*** End Patch"
+
+    assert read_patch(patch, "/p")[0].propose("a\n") == "a\n" + "b\n" * 1200

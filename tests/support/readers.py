@@ -57,11 +57,11 @@ def check_patch(content: bytes, folder: Path):
 
 def check_css(content: bytes, folder: Path):
     text = content.decode(errors="replace")
-    code = without_comments(text)
+    lines = (code := without_comments(text)).split("\n")
     assert (len(code), code.count("\n")) == (len(text), text.count("\n"))
     assert all(code.startswith(each.text, each.offset) for each in statements(text))
     for each in read_stylesheet(text).properties:
-        assert code.split("\n")[each.line - 1].count("--") > 0
+        assert "--" in lines[each.line - 1]
     read_markup(text)
 
 

@@ -103,8 +103,8 @@ def _locate(hunk: _Hunk, lines: list[str], position: int) -> _Splice | None:
 def _find(wanted: list[str], lines: list[str], position: int, at_end: bool) -> int | None:
     last = len(lines) - len(wanted)
     for simplify in _COMPARISONS:
-        pattern, simple = list(map(simplify, wanted)), list(map(simplify, lines))
+        pattern = list(map(simplify, wanted))
         for start in range(max(position, last) if at_end else position, last + 1):
-            if simple[start : start + len(pattern)] == pattern:
+            if all(simplify(lines[start + at]) == line for at, line in enumerate(pattern)):
                 return start
     return None

@@ -22,6 +22,17 @@ class _Section(Struct):
     body: list[str] = []
 
 
+class _Updated(Struct, frozen=True, eq=False):
+    start: _Propose
+    bodies: tuple[list[str], ...] = ()
+
+    def __call__(self, present: str) -> str | None:
+        text = self.start(present)
+        for body in self.bodies:
+            text = None if text is None else apply_hunks(body, text)
+        return text
+
+
 def read_patch(patch: str, cwd: str) -> tuple[FileEdit, ...]:
     """One edit per path. A move is the deletion of one path and the writing of another."""
     edits: dict[str, FileEdit] = {}
@@ -59,7 +70,8 @@ def _envelope_lines(patch: str) -> Iterator[str]:
 def _update(edits: dict[str, FileEdit], section: _Section) -> None:
     """A section sees what earlier sections of the same patch did to its file."""
     earlier = edits.get(section.path, FileEdit(section.path, _unchanged))
-    propose = partial(_updated, earlier.propose, section.body)
+    before = earlier.propose if isinstance(earlier.propose, _Updated) else _Updated(earlier.propose)
+    propose = _Updated(before.start, (*before.bodies, section.body))
     target, source = section.moved_to or section.path, earlier.moved_from or section.path
     edits[section.path] = FileEdit(section.path, _deleted)
     moved_from = source if source != target else None
@@ -76,8 +88,3 @@ def _deleted(present: str) -> None:
 
 def _unchanged(present: str) -> str:
     return present
-
-
-def _updated(earlier: _Propose, body: list[str], present: str) -> str | None:
-    text = earlier(present)
-    return None if text is None else apply_hunks(body, text)

@@ -106,7 +106,9 @@ class Interpreter:
             values = [Word(f"${name}", unknown=True)]
         for turn, value in enumerate(values):
             if turn and value.text.isdigit() and self.budget.is_half_spent:
-                continue  # Counting on shows nothing new, and the rest of the line must be read.
+                # Counting on shows little that is new, and the rest of the line must be read.
+                self.budget.complete = False
+                continue
             # The loop does not run for an expansion that comes to nothing.
             is_split = value.if_empty == "" and not value.quoted
             place.scope.set(name, (replace(value, if_empty=None) if is_split else value,))

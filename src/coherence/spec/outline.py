@@ -37,7 +37,7 @@ _RETIRED_SECTIONS = {
 }
 _HEADER_KEYS = ("owners", "model")
 _BOUNDARY = re.compile(
-    r"[*`]*(?:(\S+?\.\w+)`?\s+)?(depends[\s_-]+on|exposes)[*`]*\s*:(?:\*\*(?=\s))?(.*)",
+    r"[*`]*+(?:(\S+?\.\w+)`?\s+)?(depends[\s_-]+on|exposes)[*`]*\s*:(?:\*\*(?=\s))?(.*)",
     re.IGNORECASE,
 )
 _LIST_KEYS = ("chokepoint", "kinds", "entrances")  # Their items may be nested bullets.
@@ -205,7 +205,7 @@ class Reader:
         elif bound := _BOUNDARY.fullmatch(text):
             name = "exposes" if bound[2].lower() == "exposes" else "depends on"
             self._outline.boundaries.append((bound[1] or "", Line(name, self._number, [bound[3]])))
-        elif last and last.number + len(last.parts) == self._number and last.value.endswith(","):
+        elif last and _goes_on(last, self._number):
             last.parts.append(text)
         elif _is_a_misspelled_boundary(text):
             self._report("This key is misspelled.", "Write `depends on:` or `exposes:`.")
@@ -260,6 +260,10 @@ class Reader:
         if self._prose_line != self._number - 1:  # Once per paragraph.
             self._report("This text is not part of the spec's grammar.", fix)
         self._prose_line = self._number
+
+
+def _goes_on(line: Line, number: int) -> bool:
+    return line.number + len(line.parts) == number and line.parts[-1].endswith(",")
 
 
 def _is_key(word: str, known: tuple[str, ...], plain: bool) -> bool:

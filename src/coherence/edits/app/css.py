@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 from coherence.edits.app.source import EVERYTHING, LOOSE, Definition, Property, Source, Use
 from coherence.edits.app.utilities import token_words
+from coherence.model.limits import NESTING
 
-_QUOTED = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|url\([^)"']*\)"""
-_COMMENT = re.compile(rf"{_QUOTED}|(/\*[\s\S]*?\*/|(?<![:\w])//[^\n]*)")
-_BOUNDARY = re.compile(rf"{_QUOTED}|\\.|#\{{[^}}]*\}}|([{{}};])")
+# As in a browser, an open string ends with its line, and an open comment with the file.
+_QUOTED = r""""(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|url\([^()"']*\)"""
+_COMMENT = re.compile(rf"{_QUOTED}|(/\*[\s\S]*?(?:\*/|\Z)|(?<![:\w])//[^\n]*)")
+_BOUNDARY = re.compile(rf"{_QUOTED}|\\.|#\{{[^{{}}]*\}}|([{{}};])")
 _REFERENCE = re.compile(
     r"""(?:@(?:import|use|forward|reference|config|plugin)|\bfrom)\s*["']([^"'\n]+)"""
     r"""|url\(\s*["']?(?!data:|#)([^"')\s]+)"""
 )
 _LINKED = re.compile(
-    r"""(?:<(?:script|link|img|source)\b[^>]*?\b(?:src|href)\s*=|\bfrom|\bimport\s*\(?)"""
+    r"""(?:<(?:script|link|img|source)\b[^<>]*?\b(?:src|href)\s*=|\bfrom|\bimport\s*\(?)"""
     r"""\s*["']([^"'\n]+)"""
 )
 _ROOT = re.compile(r""":root|:host|html|\.light|(?::root|html)?\[[\w-]+=["']?light["']?\]""")
@@ -38,17 +40,18 @@ def without_comments(text: str) -> str:
 
 def statements(text: str) -> Iterator[Statement]:
     text, start = without_comments(text), 0
-    within: tuple[str, ...] = ()
+    opened: list[str] = []
     for mark in _BOUNDARY.finditer(f"{text};"):
         if not mark[1]:
             continue
         piece = text[start : mark.start()].lstrip()
         if piece:
+            within = tuple(opened[-NESTING.most :])
             yield Statement(piece.rstrip(), mark.start() - len(piece), within, mark[1] == "{")
         if mark[1] == "{":
-            within = (*within, " ".join(piece.split()))
+            opened.append(" ".join(piece.split()))
         elif mark[1] == "}":
-            within = within[:-1]
+            del opened[-1:]
         start = mark.end()
 
 
