@@ -127,6 +127,17 @@ def test_a_refactor_may_not_move_a_colour_by_a_shade(tmp_path, sample):
 
 
 @full
+def test_a_refactor_may_not_lose_a_route(tmp_path):
+    app = application(tmp_path, SAMPLES["vite"])
+    app.write({"coherence.config.json": {"ui": {"mostRoutes": 1}}}).commit()
+    app.begin("page", "src/App.tsx", more=["--refactor"])
+
+    app.swap("src/App.tsx", 'path="terms"', 'path="term"')
+
+    assert app.failed()["leak"]["route"] == "/terms"
+
+
+@full
 def test_a_hydration_mismatch_fails_and_a_new_page_is_rendered(tmp_path):
     app, page = application(tmp_path, SAMPLES["next"]), "app/prices/page.tsx"
     text = '"use client";\nexport default function Prices() {\n  return <p>{%s}</p>;\n}\n'

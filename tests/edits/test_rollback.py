@@ -1,9 +1,10 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from support.editing import plain_site
+from support.editing import Editor, plain_site
 from support.project import Project
 
 HOME, LOGIN, NEW = "web/home.html", "web/login.html", "web/parts/new.html"
@@ -14,7 +15,7 @@ from coherence.cli.main import main
 left = int(sys.argv.pop(1))
 def hook(event, arguments):
     global left
-    if event in ("os.rename", "os.chmod", "os.remove") and "/web/" in str(arguments[0]):
+    if event in ("os.rename", "os.chmod", "os.remove") and os.getcwd() in str(arguments[0]):
         if (left := left - 1) < 0:
             os._exit(9)
 sys.addaudithook(hook)
@@ -86,3 +87,41 @@ def test_a_secret_is_never_copied_and_that_is_said_first(project):
 
     assert (done["restored"], list(done["unrestorable"])) == ([HOME], ["web/.env"])
     assert site.read("web/.env") == "KEY=two\n"
+
+
+def test_what_a_rollback_discards_is_kept(project):
+    site, _ = edited(project)
+    site.write({"web/style.css": "/* An hour of a person's work. */"})
+    site.write({"web/about.html": "<p>Theirs</p>"})
+    site.edit("begin", "--amend", "--create", "web/about.html")
+
+    said = site.cli("edit", "rollback").stdout
+
+    kept = Path(said.partition("is kept in ")[2].strip())
+    texts = {str(p.relative_to(kept)): p.read_text() for p in kept.rglob("*") if p.is_file()}
+    assert texts == {HOME: "<h1>Edited</h1>", NEW: "<p>New</p>", "web/about.html": "<p>Theirs</p>"}
+    assert "«As asked»" in said and "hour" in site.read("web/style.css")
+
+
+@pytest.mark.parametrize("has_ids_by_then", [False, True])
+def test_ds_sync_leaves_what_a_person_writes_meanwhile(project, has_ids_by_then):
+    card, other = project.root / "src/card.tsx", project.root / "src/other.tsx"
+    # The build stands in for a person who saves a file while it runs.
+    when = "" if has_ids_by_then else "!"
+    build = f"if {when} grep -q CID src/card.tsx; then echo '// Mine' >> '{card}'; fi"
+    main = 'import { createRoot } from "react-dom/client";\ncreateRoot(x).render(<Card />);\n'
+    project.write(
+        {
+            "coherence.config.json": {"ui": {"build": build, "typecheck": "true", "serve": "true"}},
+            "package.json": {"dependencies": {"vite": "7", "react": "19"}},
+            "index.html": '<script type="module" src="/src/main.tsx"></script>',
+            "src/main.tsx": 'import { Card } from "./card";\n' + main,
+            "src/card.tsx": "export const Card = () => <p />;\n",
+            "src/other.tsx": "export const Other = () => <p />;\n",
+        }
+    )
+
+    done = Editor(project.commit().root).without_renders().cli("edit", "ds-sync")
+
+    assert done.returncode and "src/card.tsx" in done.stdout + done.stderr
+    assert "// Mine" in card.read_text() and "CID" not in other.read_text()

@@ -3,6 +3,9 @@ from support.editing import Editor, outcomes, plain_site
 from support.project import at_a_terminal
 from support.session import APP, BYPASS
 
+from coherence.edits.model import Capture, Page, Planned
+from coherence.edits.rendering import following_redirects
+
 HOME = "web/home.html"
 
 
@@ -139,3 +142,67 @@ def test_errors_that_a_mended_syntax_error_had_hidden_are_not_new(project):
     report = site.swap(HOME, "Home", "Welcome").edit("verify", "--level", "fast")
 
     assert report["unchecked"] == ["The project already had 1 type error."]
+
+
+def test_a_folder_that_is_moved_in_is_an_undeclared_change(project):
+    site = plain_site(project.write({"drafts/deep/page.html": "<p>Draft</p>"})).without_renders()
+    site.begin("page", HOME)
+
+    (site.swap(HOME, "Home", "Welcome").root / "drafts").rename(site.root / "web/drafts")
+
+    assert site.failed("fast")["undeclared"]["file"] == "web/drafts/deep/page.html"
+
+
+def test_a_component_may_change_its_words_where_they_are_kept(project):
+    card = 'import words from "./en.json";\nexport const Card = () => <p>{words.a}</p>;\n'
+    files = {"web/card.tsx": card, "web/en.json": {"a": "A"}, "web/tool.ts": "export {};\n"}
+    site = plain_site(project.write(files)).without_renders()
+    site.begin("component", more=["--target", "Card"])
+
+    assert "web/en.json" in site.edit("begin", "--amend", "--modify", "web/en.json")["modify"]
+    assert "new-component" in site.refused("begin", "--amend", "--modify", "web/tool.ts")
+
+
+@pytest.mark.full
+def test_settings_that_no_person_approved_cannot_stand_in_for_renders_off(project):
+    site = plain_site(project).swap("coherence.config.json", "sh build.sh", "false")
+    assert "No person has approved" in " ".join(site.begin("page", HOME)["warnings"])
+    assert set(site.swap(HOME, "Home", "Welcome").failed()) == {"settings"}
+    site.edit("rollback")
+
+    site.swap("coherence.config.json", '"false"', '"sh build.sh", "masks": {"*": ["h1"]}')
+    site.begin("page", HOME, more=["--refactor"])
+    report = site.swap(HOME, "Home", "Welcome").edit("verify")
+
+    assert report["verdict"] == "partially_verified" and "`ui.masks`" in report["unchecked"][0]
+
+
+@pytest.mark.full
+def test_an_edit_that_no_compared_page_shows_has_two_ways_on(project):
+    def unseen():
+        site = plain_site(project, routes=["/login.html", "/:page"])
+        site.begin("page", HOME)
+        return site.swap(HOME, "Home", "Welcome")
+
+    site = unseen()
+    assert "It may show on /:page" in site.failed()["no-change"]["message"]
+    site.swap("coherence.config.json", '"app"', '"examples": {"/:page": "/home.html"}, "app"')
+    report = site.edit("verify")
+    assert (report["verdict"], outcomes(report)["/:page"]) == ("verified", "changed")
+
+    unseen().edit("begin", "--amend", "--refactor")
+    assert "No page shows this edit" in " ".join(site.edit("verify")["unchecked"])
+
+
+@pytest.mark.parametrize(
+    ("edited", "expected"),
+    [("/*", "must not change"), ("/:id", "must not change"), ("/new", "may change")],
+)
+def test_a_redirect_leads_to_the_route_that_fits_best(edited, expected):
+    start, *_ = planned = [
+        Planned(route, route, "may change" if route == edited else "must not change")
+        for route in ("/old/one", "/*", "/:id", "/new")
+    ]
+    pages = {start.route: Page(start.route, (Capture("desktop", landed_on="/new?a=1"),))}
+
+    assert following_redirects(start, planned, pages).expected == expected

@@ -14,6 +14,7 @@ from coherence.cli.person import confirm
 from coherence.cli.progress import ProgressBar
 from coherence.edits.model import Level, Scope
 from coherence.edits.store import Store, exclusively
+from coherence.edits.terms import Terms
 from coherence.model.problems import InputError
 from coherence.model.quoting import with_texts
 from coherence.model.secrets import mask
@@ -74,12 +75,12 @@ def begin(
     root = project_root()
     files = ([from_root(root, p, follow_links=False) for p in some] for some in (modify, create))
     declared = beginning.Declaration(request, scope, next(files), next(files), target, refactor)
-    settings = _settings(root)
+    terms = _terms(root)
     with exclusively(root) as store, ProgressBar("Reading") as bar:
         if amend:
             begun = beginning.amend(store, declared, bar.show)
         else:
-            begun = beginning.begin(store, settings, declared, _check(root), bar.show)
+            begun = beginning.begin(store, terms, declared, _check(root), bar.show)
     _show(begun, edit_output.begun, as_json)
 
 
@@ -109,7 +110,7 @@ def verify(id: str | None, level: Level, no_render: bool, as_json: bool) -> None
             report = verify_fast(store, opened, _check(root))
         else:
             renders = store.renders() and not no_render
-            report = verify_final(store, opened, _check(root), renders, bar.show)
+            report = verify_final(store, opened, _terms(root), _check(root), renders, bar.show)
     _show(report, edit_output.report, as_json)
     sys.exit(0 if report.ok else 1)
 
@@ -136,10 +137,10 @@ def ds_sync(no_render: bool, as_json: bool) -> None:
     from coherence.edits.syncing import sync
 
     root = project_root()
-    settings = _settings(root)
+    terms = _terms(root)
     _confirm_no_render(no_render)
     with exclusively(root) as store, ProgressBar("Reading") as bar:
-        synced = sync(store, settings, _check(root), store.renders() and not no_render, bar.show)
+        synced = sync(store, terms, _check(root), store.renders() and not no_render, bar.show)
     _show(synced, edit_output.synced, as_json)
     sys.exit(1 if synced.report and not synced.report.ok else 0)
 
@@ -184,6 +185,16 @@ def _settings(root: Path) -> Ui:
     if problems:
         raise InputError("\n".join(["The config has problems.", *map(str, problems)]))
     return config.ui or Ui()
+
+
+def _terms(root: Path) -> Terms:
+    def loosened() -> tuple[str, ...]:
+        from coherence.daemon.calls import request_weakenings
+
+        found = request_weakenings(root, use_daemon=False).unapproved
+        return tuple(each.sentence for each in found if each.kind == "ui")
+
+    return Terms(_settings(root), loosened)
 
 
 def _check(root: Path) -> "Check":

@@ -52,7 +52,7 @@ def begun(found: "Begun") -> list[str]:
 
     lines = [f"Began {found.edit}, scope {found.scope}."]
     lines += _named("Modify", found.modify) + _named("Create", found.create)
-    lines += _named("Imported by", found.impacted_files)
+    lines += _named("Reached from", found.impacted_files)
     lines += _named("May change", routes("may change")) + _named("New", routes("new"))
     lines += _named("Reached, but must not change", routes("must not change"))
     lines += _named("Must not change", routes("must not change", is_affected=False))
@@ -83,15 +83,23 @@ def report(found: Report) -> list[str]:
 
 
 def rolled_back(done: "RolledBack") -> list[str]:
-    lines = [f"Rolled back {done.edit}.", *_named("Restored", done.restored)]
+    lines = [
+        f"Rolled back {done.edit}: {quoted(done.request, 80)}.",
+        *_named("Restored", done.restored),
+    ]
     lines += _named("Changed but not declared, so left as they are", done.untouched)
-    return lines + _section("Not restored", (f"{p}: {why}" for p, why in done.unrestorable.items()))
+    lines += [f"What it discarded is kept in {done.discarded}"] if done.discarded else []
+    return lines + _not_restored(done.unrestorable)
+
+
+def _not_restored(reasons: dict[str, str]) -> list[str]:
+    return _section("Not restored", (f"{path}: {why}" for path, why in reasons.items()))
 
 
 def synced(found: "Synced") -> list[str]:
     if found.report and not found.report.ok:
         opening = f"Verdict: failed. The edit {found.report.edit} was rolled back."
-        return [opening, *report(found.report)[2:]]
+        return [opening, *report(found.report)[2:], *_not_restored(found.unrestorable)]
     lines = report(found.report) if found.report else ["The design system is up to date."]
     lines += _named("New IDs", [f"{id} {name}" for id, name in found.assigned.items()])
     lines += _named("Without a `<name>.preview.tsx`", found.without_preview)

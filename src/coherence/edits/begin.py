@@ -19,15 +19,15 @@ from coherence.edits.design_system.section import has_section
 from coherence.edits.model import Baseline, Edit, Planned, Scope
 from coherence.edits.photographer import NotServedError, Photographer, hire_photographer
 from coherence.edits.plan import plan
-from coherence.edits.rendering import LOGIN, NO_EXAMPLE, UNSTABLE, visits_of
+from coherence.edits.rendering import LOGIN, NO_EXAMPLE, UNSTABLE, by_reason, visits_of
 from coherence.edits.site.site import Site
 from coherence.edits.standing import Check, standing_of
 from coherence.edits.store import Store
+from coherence.edits.terms import Terms, unapproved
 from coherence.journal.stamp import now
 from coherence.model.problems import CoherenceError, InputError, UnavailableError
 from coherence.model.quoting import one_line, quoted
 from coherence.workspace.past import why_not_restorable
-from coherence.workspace.ui_settings import Ui
 
 Progress = Callable[[str], None]
 _FREE_IDS = 5
@@ -56,13 +56,13 @@ class Begun(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 def begin(
-    store: Store, settings: Ui, declared: Declaration, check: Check, doing: Progress
+    store: Store, terms: Terms, declared: Declaration, check: Check, doing: Progress
 ) -> Begun:
     refuse_if_unfinished(store)
     if not (declared.request.strip() and declared.scope):
         raise InputError("Say what was asked for, and give its --scope.")
-    app = read_app(store.root, settings, checked_paths(store.root, declared.create))
-    edit = new_edit(store, settings, app, declared.request, declared.scope)
+    app = read_app(store.root, terms.settings, checked_paths(store.root, declared.create))
+    edit = new_edit(store, terms, app, declared.request, declared.scope)
     if declared.target:
         edit.target, edit.target_file = find_target(app, declared.target, declared.scope)
     modify = declared.modify or ([edit.target_file] if edit.target_file else [])
@@ -81,6 +81,7 @@ def amend(store: Store, declared: Declaration, doing: Progress) -> Begun:
             f"An amended edit keeps its scope ({edit.scope}) and its target. Verify or roll back "
             "this edit, and begin another."
         )
+    edit.was_meant_to_show |= declared.is_refactor and not edit.must_look_the_same
     _declare(store, edit, app, declared)
     with ExitStack() as running:
         site, warnings = Site(store.root, edit.settings, edit.framework), list[str]()
@@ -96,9 +97,9 @@ def refuse_if_unfinished(store: Store) -> None:
         raise CoherenceError(f"The edit {edit.id} is unfinished: {quoted(edit.request)}. {step}")
 
 
-def new_edit(store: Store, settings: Ui, app: App, request: str, scope: Scope) -> Edit:
+def new_edit(store: Store, terms: Terms, app: App, request: str, scope: Scope) -> Edit:
     highest = upkeep.highest_id(store, app)
-    root = store.root
+    root, settings = store.root, terms.settings
     # A planned page is among the routes already.
     routes = {r.pattern: r.url for r in app.routes if not r.file or (root / r.file).exists()}
     return Edit(
@@ -109,6 +110,7 @@ def new_edit(store: Store, settings: Ui, app: App, request: str, scope: Scope) -
         free_ids=tuple(id_of(highest + step + 1) for step in range(_FREE_IDS)),
         highest_id=upkeep.highest_among(upkeep.ids_of(app)),
         settings=settings,
+        loosened=terms.loosened(),
         framework=framework_of(root, settings),
         past=Timeline(root).past,
         environment=environment_files(root, settings),
@@ -201,8 +203,10 @@ def _finish(
         warnings.append(f"The application is already broken: {quoted(baseline.failure, 600)}")
     if baseline.types.not_run:
         warnings.append(f"The type check was not run: {one_line(baseline.types.not_run)}")
+    warnings += map(unapproved, edit.loosened)
     warnings += [one_line(problem) for problem in app.problems]
-    warnings += filter(None, (_doubt(edit, each) for each in planned))
+    doubts = by_reason((each.route, _doubt(edit, each)) for each in planned)
+    warnings += [f"{routes} cannot be verified: {why}." for why, routes in doubts.items()]
     timeline = Timeline(store.root, edit.past)
     for path in edit.modify:
         if why := why_not_restorable(store.root, path, timeline.earlier(path), ()):
@@ -226,7 +230,7 @@ def _doubt(edit: Edit, each: Planned) -> str:
     why = NO_EXAMPLE if each.is_affected and not each.url else ""
     if page:
         why = LOGIN if page.asks_for_login else UNSTABLE if page.is_unstable else page.failure
-    return why and f"{one_line(each.route)} cannot be verified: {one_line(why)}."
+    return one_line(why)
 
 
 def _importers(app: App, paths: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Which files an edit may declare, and under which scope."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from coherence.model.spelling import suggest
 from coherence.workspace.listing import FOREIGN_FOLDERS
 
 _VENDOR = FOREIGN_FOLDERS | {".next", ".turbo", "bower_components"}
+_TEXTS = (".json", ".yaml", ".yml", ".po")  # A component's words are often kept apart from it.
 
 
 class Target(NamedTuple):
@@ -64,18 +65,19 @@ def check_scope(app: App, edit: Edit) -> None:
         raise InputError("Declare at least one file with --modify or --create, or give a --target.")
     if faults := list(_beyond_scope(app, edit)):
         lines = [f"  {one_line(path)}: {why}" for path, why in faults]
-        advice = "Make a separate edit for each scope."
+        advice = "Make a separate edit for each scope. If they only work together, begin one edit "
+        advice += "with the scope new-component, which covers any file."
         raise InputError("\n".join([f"The scope {edit.scope} does not cover:", *lines, advice]))
 
 
 def _beyond_scope(app: App, edit: Edit) -> Iterator[tuple[str, str]]:
     for path in edit.declared:
         role = app.roles.get(path, "other")
-        if why := _why_beyond(edit, path, "other" if is_local_style(path) else role):
+        if why := _why_beyond(edit, path, "other" if is_local_style(path) else role, app.imports):
             yield path, why
 
 
-def _why_beyond(edit: Edit, path: str, role: Role) -> str:
+def _why_beyond(edit: Edit, path: str, role: Role, reached: Collection[str]) -> str:
     is_modified = path in edit.modify
     if role == "generated":
         return "it is generated. `coherence edit ds-sync` keeps it current"
@@ -90,7 +92,8 @@ def _why_beyond(edit: Edit, path: str, role: Role) -> str:
             return "it is a global stylesheet, which takes the scope tokens"
         case "component" | "variant" if is_modified and edit.target_file:
             others: Sequence[Role] = ("page", "layout") if edit.scope == "variant" else ()
-            if not (_belongs_to(path, edit.target_file) or role in others):
+            is_text = path.endswith(_TEXTS) and path in reached
+            if not (_belongs_to(path, edit.target_file) or role in others or is_text):
                 return f"it is not the file of {quoted(edit.target)}" + ", or a page" * bool(others)
     return ""
 

@@ -168,13 +168,16 @@ class Edit(Struct, kw_only=True):
     target: str = ""
     target_file: str = ""
     is_refactor: bool = False
+    was_meant_to_show: bool = False  # It became a refactor only by an amendment.
     modify: tuple[str, ...] = ()
     create: tuple[str, ...] = ()
     generated: tuple[str, ...] = ()  # What Coherence itself wrote as a part of it.
+    written: dict[str, Version] = {}  # The user's own files among those, as Coherence left them.
     free_ids: tuple[str, ...] = ()
     highest_id: int = 0  # That has been seen in use.
     status: Status = "open"
     settings: Ui  # As they were, so that an edit cannot loosen its own checks.
+    loosened: tuple[str, ...] = ()  # How those ask less than they did, without a person's approval.
     framework: Framework
     past: Past
     modes: dict[str, int] = {}

@@ -42,8 +42,10 @@ def plan(app: App, edit: Edit, paths: Collection[str]) -> list[Planned]:
     ]
     if edit.scope == "design-system" and edit.baseline.has_section:
         planned.insert(0, Planned(url := section_url(app), url, "new"))
+    # A refactor may spell a route otherwise, but its address must still show the page.
+    gone: Expectation = "must not change" if edit.must_look_the_same else "removed"
     before = edit.baseline.routes.items()
-    return planned + [Planned(p, url, "removed") for p, url in before if p not in is_affected]
+    return planned + [Planned(p, url, gone) for p, url in before if p not in is_affected]
 
 
 def _meant_to_show(app: App, edit: Edit, paths: Collection[str]) -> Collection[str]:

@@ -1,7 +1,7 @@
 """Sets an edit's rendered pages against its baseline."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from coherence.edits.model import Edit, Flaw, Outcome, Page, Planned, RouteResult, View
@@ -35,6 +35,14 @@ def visits_of(planned: Collection[Planned], *without: str) -> list[Visit]:
     return [Visit(each.route, each.url) for each in wanted if each.url]
 
 
+def by_reason(doubts: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """The routes that each reason holds for, as a phrase: one login may hide fifty."""
+    routes: dict[str, list[str]] = {}
+    for route, reason in doubts:
+        routes.setdefault(reason, []).append(one_line(route))
+    return {reason: ", ".join(names) for reason, names in routes.items() if reason}
+
+
 def render(
     photographer: Photographer, edit: Edit, build: Build, planned: list[Planned]
 ) -> Rendering:
@@ -43,7 +51,7 @@ def render(
     found = Rendering(pages=photographer.shoot(build, visits_of(planned)))
     pairs: dict[str, Pair] = {}
     lacking = "the application could not be built or served before the edit"
-    planned = [_following_redirects(each, planned, found.pages) for each in planned]
+    planned = [following_redirects(each, planned, found.pages) for each in planned]
     try:
         if not baseline.failure:
             photographer.take_baselines(visits := visits_of(planned, "new"))
@@ -80,15 +88,23 @@ def _befores(pairs: dict[str, Pair]) -> list[Page]:
     return [pair.before for pair in pairs.values()]
 
 
-def _following_redirects(each: Planned, planned: list[Planned], pages: dict[str, Page]) -> Planned:
+def following_redirects(each: Planned, planned: list[Planned], pages: dict[str, Page]) -> Planned:
     """A route that leads to an edited page shows that page."""
     page = pages.get(each.route)
     if each.expected != "must not change" or not page or page.asks_for_login:
         return each
     landed = page.captures[0].landed_on.partition("?")[0]
-    shown = (other.route for other in planned if other.expected in ("may change", "new"))
-    is_shown = landed and any(_matches(pattern, landed) for pattern in shown)
-    return Planned(each.route, each.url, "may change") if is_shown else each
+    fitting = (
+        p for p in planned if landed and p.expected != "removed" and _matches(p.route, landed)
+    )
+    shown = min(fitting, key=lambda other: _looseness(other.route), default=each)
+    return each if shown.expected == each.expected else Planned(each.route, each.url, "may change")
+
+
+def _looseness(pattern: str) -> list[int]:
+    """Routers prefer a fixed segment to a parameter, and that to a catch-all."""
+    segments = filter(None, pattern.split("/"))
+    return [2 if each == "*" or "[..." in each else int(each[0] in "[:") for each in segments]
 
 
 def _matches(pattern: str, path: str) -> bool:
@@ -195,24 +211,31 @@ def _leak(edit: Edit, result: RouteResult) -> Flaw:
 def _nothing_shows(routes: list[RouteResult]) -> Iterator[Flaw]:
     outcomes = [r.outcome for r in routes if r.expected != "must not change"]
     if "unchanged" in outcomes and {"changed", "new", "removed", "unstable"}.isdisjoint(outcomes):
-        yield Flaw(
-            "no-change",
-            f"Nothing visible changed on the {counted(outcomes.count('unchanged'), 'route')} "
-            "that the edit should show on.",
-            "Make the change take effect. If pages should load as they did, as with a hover state "
-            "or a closed dialog, say so: begin again with --amend --refactor.",
+        message = f"Nothing visible changed on the {counted(outcomes.count('unchanged'), 'route')} "
+        fix = (
+            "Make the change take effect. If no page shows it as it loads, as with a hover state "
+            "or a closed dialog, amend the edit: `coherence edit begin --amend --refactor`."
         )
+        unseen = (r for r in routes if r.expected == "may change" and r.outcome == "unverified")
+        if names := one_line(", ".join(each.route for each in unseen), 200):
+            message += f"that could be compared. It may show on {names}."
+            fix = f"If it shows there, mend what keeps that from being checked. Otherwise: {fix}"
+        else:
+            message += "that the edit should show on."
+        yield Flaw("no-change", message, fix)
 
 
 def _unchecked(edit: Edit, found: Rendering, earlier: set[PageFault]) -> Iterator[str]:
-    for each in found.routes:
-        if each.outcome in ("unverified", "unstable"):
-            yield f"{one_line(each.route)} is {each.outcome}: {each.reason}."
+    for outcome in ("unverified", "unstable"):
+        doubts = by_reason((r.route, r.reason) for r in found.routes if r.outcome == outcome)
+        yield from (f"{routes}: {outcome}, as {why}." for why, routes in doubts.items())
     for route, page in found.pages.items():
         for caveat in {capture.caveat for capture in page.captures} - {""}:
             yield f"{one_line(route)} may not have been seen whole: {one_line(caveat)}"
     if earlier:
         sample = quoted(min(fault.message for fault in earlier), 120)
         yield f"Pages already gave {counted(len(earlier), 'browser error')}, such as {sample}."
+    if edit.was_meant_to_show:
+        yield "No page shows this edit as it loads, so only the absence of side effects was seen."
     if not edit.must_look_the_same and all(r.expected == "must not change" for r in found.routes):
         yield "No route shows this edit, so only the absence of side effects was seen."

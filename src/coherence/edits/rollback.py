@@ -13,17 +13,19 @@ from coherence.edits.model import Edit
 from coherence.edits.store import Store
 from coherence.model.problems import CoherenceError, InputError
 from coherence.model.quoting import one_line
-from coherence.workspace.atomic import drafts_of
+from coherence.workspace.atomic import drafts_of, replace_file
 from coherence.workspace.past import Earlier, Version, restore, version_at, why_not_restorable
 from coherence.workspace.root import RECORDS_FOLDER
-from coherence.workspace.snapshots import Snapshots
+from coherence.workspace.snapshots import may_be_copied
 
 
 class RolledBack(Struct, frozen=True):
     edit: str
+    request: str
     restored: list[str]
     untouched: list[str]  # Changed meanwhile, but no part of the edit.
     unrestorable: dict[str, str]
+    discarded: str | None  # The folder with the restored files as they were just before.
 
 
 def rollback(store: Store, given: str | None, force: bool) -> RolledBack:
@@ -44,16 +46,24 @@ def rollback(store: Store, given: str | None, force: bool) -> RolledBack:
             "\n".join([f"Nothing was rolled back. Changed since {edit.id}:", *lines, advice])
         )
     obstacles = {p: why for p in due if (why := why_not_restorable(root, p, was[p], due))}
+    if not (edit.changes or force):
+        obstacles |= {
+            path: "it was changed after Coherence had written it"
+            for path in due
+            if path in edit.written and version_at(root / path).hash != edit.written[path].hash
+        }
     due = [path for path in due if path not in obstacles and path not in outdated]
     used = (id for path in due for id in ids_in(timeline.texts(path)[1]))
     edit.highest_id = max(edit.highest_id, upkeep.highest_among(used))
+    kept = store.discarded_folder(edit.id)
+    for path in (path for path in due if path in edit.declared or path in edit.written):
+        _set_aside(root / path, was[path], kept / path)
     edit.status = "rolling back"
     store.save(edit)
     for draft in (draft for path in paths for draft in drafts_of(root / path)):
         draft.unlink()
     # What the edit added goes first, since it may stand where something was.
     for path in sorted(due, key=lambda path: was[path].content is not None):
-        Snapshots(root).take(root / path)
         restore(root, path, was[path], edit.modes.get(path))
     if outdated and has_section(app := read_app(root, edit.settings)):
         upkeep.write(root, upkeep.stale_section(root, app))
@@ -62,7 +72,16 @@ def rollback(store: Store, given: str | None, force: bool) -> RolledBack:
     edit.status, edit.end = "rolled back", Timeline(root).past if edit.changes else edit.past
     store.save(edit)
     restored = [path for path in due if not path.startswith(f"{RECORDS_FOLDER}/")]
-    return RolledBack(edit.id, restored, others, obstacles)
+    discarded = str(kept) if kept.exists() else None
+    return RolledBack(edit.id, edit.request, restored, others, obstacles, discarded)
+
+
+def _set_aside(file: Path, was: Earlier, copy: Path) -> None:
+    """Someone else may have worked on it too, and git holds none of that."""
+    if file.is_file() and not file.is_symlink():
+        content = file.read_bytes()
+        if content != was.content and may_be_copied(file, content):
+            replace_file(copy, content)
 
 
 def _chosen(store: Store, given: str | None) -> Edit:

@@ -83,6 +83,10 @@ class Store:
     def image_file(self, edit: str, name: str) -> Path:
         return self._folder / edit / f"{name}.png"
 
+    def discarded_folder(self, edit: str) -> Path:
+        """For what its rollback takes away. It lasts as long as the edit's pictures."""
+        return self._folder / edit / "discarded"
+
     def drop_old_images(self) -> None:
         query = "SELECT id FROM edits WHERE root = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?"
         for (id,) in self._run(query, str(self.root), WITH_PICTURES):

@@ -10,8 +10,9 @@ from coherence.edits.model import Change, Edit, Flaw, Level, Report, RouteResult
 from coherence.edits.site.model import Build
 from coherence.edits.site.site import Site
 from coherence.edits.store import Store
+from coherence.edits.terms import Terms, take_up, unapproved
 from coherence.model.problems import InputError, UnavailableError
-from coherence.model.quoting import clean_lines
+from coherence.model.quoting import clean_lines, one_line
 from coherence.workspace.past import version_at
 from coherence.workspace.root import RECORDS_FOLDER
 
@@ -40,8 +41,14 @@ def verify_fast(store: Store, edit: Edit, check: "Check") -> Report:
 
 
 def verify_final(
-    store: Store, edit: Edit, check: "Check", renders: bool, doing: Callable[[str], None]
+    store: Store,
+    edit: Edit,
+    terms: Terms,
+    check: "Check",
+    renders: bool,
+    doing: Callable[[str], None],
 ) -> Report:
+    unheeded = take_up(edit, terms)
     site = Site(store.root, edit.settings, edit.framework)
     rendering = None
     _keep_section_current(store, edit)
@@ -59,17 +66,29 @@ def verify_final(
     _judge_failure(edit, found, failure)
     if not renders:
         found.unchecked.append("A person has switched renders off.")
-    if sort_out(changes_of(store.root, edit), edit, found.app.reach)[:2] != found.changes[:2]:
-        message = "Files changed while they were being verified."
-        found.problems.append(Flaw("moving", message, "Verify again once they are at rest."))
-    is_broken = bool(failure or types.faults or types.not_run)
-    verdict = _verdict(found, bool(rendering and rendering.has_pictures), is_broken)
+    if moved := _moved(store, edit, found):
+        message = (
+            f"Files changed while they were being verified: {one_line(', '.join(moved), 400)}."
+        )
+        found.problems.append(Flaw("moving", message, "Try again once they are at rest."))
+    has_pictures = bool(rendering and rendering.has_pictures)
+    found.warnings += unheeded
+    _judge_loosening(edit, found, hid_every_page=renders and not (has_pictures or found.problems))
+    verdict = _verdict(found, has_pictures, bool(failure or types.faults or types.not_run))
     if verdict != "failed":
         _commit(store, edit, found)
         edit.build, edit.pages = build.key, rendering.pages if rendering else {}
     report = _conclude(store, edit, "final", found, verdict, rendering.routes if rendering else [])
     site.keep_only([build.key, edit.baseline.build])
     return report
+
+
+def _moved(store: Store, edit: Edit, found: "Inspection") -> list[str]:
+    own, undeclared, _ = sort_out(changes_of(store.root, edit), edit, found.app.reach)
+    seen = {*found.changes.own, *found.changes.undeclared}
+    moved = {change.path for change in seen ^ {*own, *undeclared}}
+    written = edit.written.items()
+    return sorted(moved | {p for p, was in written if version_at(store.root / p).hash != was.hash})
 
 
 def _verdict(found: "Inspection", has_pictures: bool, is_broken: bool) -> Verdict:
@@ -138,6 +157,15 @@ def _judge_failure(edit: Edit, found: "Inspection", failure: str) -> None:
     elif failure:
         message = f"The production build fails, or does not start:{said}"
         found.problems.append(Flaw("build", message, "It worked before the edit. Mend it."))
+
+
+def _judge_loosening(edit: Edit, found: "Inspection", hid_every_page: bool) -> None:
+    """A `ui.serve` that serves nothing would otherwise switch renders off."""
+    found.unchecked += map(unapproved, edit.loosened)
+    if edit.loosened and hid_every_page:
+        message = "No page was compared, under `ui` settings that no person has approved."
+        fix = "Ask a person to approve them, or roll the edit back and mend them."
+        found.problems.append(Flaw("settings", message, fix))
 
 
 def _commit(store: Store, edit: Edit, found: "Inspection") -> None:

@@ -70,10 +70,7 @@ def earlier(top: Path, past: Past, path: str) -> Earlier:
     if (version := past.files.get(path)) is not None:
         return Earlier(version, Snapshots(top).read(version.hash))
     if not (mode := _modes(top, past.commit).get(path)):
-        folders = tuple(each for each in past.ignored if each.endswith("/"))
-        return Earlier(
-            None if path in past.ignored or path.startswith(folders) else Version(), None
-        )
+        return Earlier(None if _was_ignored(past, path) else Version(), None)
     # The filters fetch what LFS holds. A file whose line ends git converts is among `past.files`.
     reading = ("cat-file", "blob" if mode == _LINK else "--filters", f"{past.commit}:{path}")
     content = git(top, "-c", "core.autocrlf=false", "-c", "core.eol=lf", *reading)
@@ -91,7 +88,7 @@ def differences(
         if RECORDS_FOLDER in path.split("/"):
             continue
         now = version_at(top / path)
-        if now.hash and path not in past.files and _is_older(top / path, past.at):
+        if now.hash and path not in past.files and _lay_there(top, past, path):
             continue
         if past.files.get(path) != now and (was := earlier(top, past, path)).version != now:
             yield path, was, now
@@ -126,6 +123,18 @@ def restore(top: Path, path: str, was: Earlier, mode: int | None = None) -> None
         replace_file(file, was.content)
         now = file.stat().st_mode
         file.chmod(mode or (now | (now & 0o444) >> 2 if kind == "program" else now & ~0o111))
+
+
+def _was_ignored(past: Past, path: str) -> bool:
+    folders = tuple(each for each in past.ignored if each.endswith("/"))
+    return path in past.ignored or path.startswith(folders)
+
+
+def _lay_there(top: Path, past: Past, path: str) -> bool:
+    """Untouched since, though it was not looked at. Moving a folder stamps only the folder."""
+    may_have_moved = past.commit and not _was_ignored(past, path)
+    folders = Path(path).parents[:-1] if may_have_moved else ()
+    return all(_is_older(top / each, past.at) for each in (path, *folders))
 
 
 def _is_older(file: Path, moment: float) -> bool:
