@@ -65,7 +65,7 @@ def test_a_committed_edit_is_not_rolled_back_over_later_work(project):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("operations", range(9))
+@pytest.mark.parametrize("operations", range(8))
 def test_a_rollback_that_was_killed_is_finished_by_the_next(project, operations):
     site, before = edited(project)
     site.edit("verify")

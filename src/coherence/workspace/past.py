@@ -134,7 +134,7 @@ def _lay_there(top: Path, past: Past, path: str) -> bool:
     """Untouched since, though it was not looked at. Moving a folder stamps only the folder."""
     may_have_moved = past.commit and not _was_ignored(past, path)
     folders = Path(path).parents[:-1] if may_have_moved else ()
-    return all(_is_older(top / each, past.at) for each in (path, *folders))
+    return all(_is_older(top / each, past.at) for each in (Path(path), *folders))
 
 
 def _is_older(file: Path, moment: float) -> bool:
