@@ -18,6 +18,14 @@ _NOT_OURS = re.compile(
     )\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
+_GENERATED = re.compile(
+    rb"^\W*(?:@generated\b|.*\bgenerated\b.*\bdo not (?:edit|modify))", re.IGNORECASE | re.MULTILINE
+)
+
+
+def is_generated(raw: bytes) -> bool:
+    """By the comment that generators put at the top."""
+    return _GENERATED.search(raw[:400]) is not None
 
 
 def is_ours(path: str) -> bool:

@@ -7,7 +7,7 @@ from coherence.enforcement.classify import is_test_path
 from coherence.lexicon.coverage import Term, undefined_terms
 from coherence.lexicon.load import tool_lexicon
 from coherence.lexicon.rulings import not_of_the_domain
-from coherence.lexicon.scope import is_ours, is_prose, read_text
+from coherence.lexicon.scope import is_generated, is_ours, is_prose, read_text
 from coherence.lexicon.terms import Usage, usage_in
 from coherence.lexicon.vocabulary import Vocabulary
 from coherence.workspace.parallel import spread
@@ -27,7 +27,8 @@ def survey(vocabulary: Vocabulary, paths: Collection[str] = ()) -> list[Term]:
     # A folder deep in a project often bears the name of the library that it wraps.
     own = {name for path in sources for name in path.split("/")[:3] if _is_top(path, name)}
     settled = {*not_of_the_domain(vocabulary), root.name}
-    return undefined_terms(dict(zip(files, usages, strict=True)), vocabulary.lexicon, own, settled)
+    written = {path: usage for path, usage in zip(files, usages, strict=True) if usage is not None}
+    return undefined_terms(written, vocabulary.lexicon, own, settled)
 
 
 def _is_top(path: str, name: str) -> bool:
@@ -35,7 +36,9 @@ def _is_top(path: str, name: str) -> bool:
     return path.startswith(name) or above in ("src", "lib", "packages", "apps", "backend", "server")
 
 
-def _usage(path: str, raw: bytes) -> Usage:
+def _usage(path: str, raw: bytes) -> Usage | None:
+    if is_generated(raw):
+        return None
     usage = usage_in(path, raw)
     if not path.endswith(_OUR_FORMATS):
         return usage
