@@ -6,7 +6,7 @@ It lives in the database, so that who did what survives the daemon.
 import json
 import sqlite3
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +16,8 @@ from coherence.enforcement.report import Line, Result
 from coherence.journal.runs import Verdict
 from coherence.lifecycle.matching import pair
 from coherence.spec.values import SPEC_SUFFIX
-from coherence.workspace.git import committed_text
+from coherence.workspace.base import Commit
+from coherence.workspace.git import is_repository
 from coherence.workspace.state import State
 
 BYPASS, POSSIBLE, UNCHECKED = "bypass", "possible", "unchecked"
@@ -30,6 +31,13 @@ class Breach(NamedTuple):
     kind: str
     owner: str | None
     place: Line
+
+
+class _Past(NamedTuple):
+    """Read when first needed, and once for all the rules."""
+
+    changed_since: Callable[[int], set[str]]
+    committed: Callable[[], dict[str, str]]
 
 
 class Ledger:
@@ -57,9 +65,10 @@ class Ledger:
                 )
             }
             latest = max((mark for _, mark in known.values()), default=0)
-            for address, result in now.items():
-                if result != self._settled.get(address):
-                    self._settle_rule(db, result, *known.get(address, ("", latest)))
+            unsettled = [r for address, r in now.items() if r != self._settled.get(address)]
+            past = _Past(cache(self._changed_since), cache(lambda: self._committed(unsettled)))
+            for result in unsettled:
+                self._settle_rule(db, result, past, *known.get(result.address, ("", latest)))
             for gone in known.keys() - now.keys():
                 db.execute("DELETE FROM rules WHERE root = ? AND rule = ?", (self._root, gone))
                 db.execute("DELETE FROM breaches WHERE root = ? AND rule = ?", (self._root, gone))
@@ -119,7 +128,9 @@ class Ledger:
             )
         return {result.address: known[result.address] for result in changed}
 
-    def _settle_rule(self, db: sqlite3.Connection, result: Result, meaning: str, mark: int) -> None:
+    def _settle_rule(
+        self, db: sqlite3.Connection, result: Result, past: _Past, meaning: str, mark: int
+    ) -> None:
         key = self._root, result.address
         origin = result.entry.origin
         means = json.dumps([result.protects, result.doors, origin and origin.exempt])
@@ -129,16 +140,15 @@ class Ledger:
                 db.execute(f"SELECT {_COLUMNS} FROM breaches WHERE root = ? AND rule = ?", key),
             )
         )
-        changed = cache(lambda: self._changed_since(mark))
-        committed = cache(lambda path: committed_text(self._project.root, path))
 
         def cause_of(place: Line, kind: str) -> Collection[str]:
-            is_edited = place.file in changed()
+            is_edited = place.file in past.changed_since(mark)
             if meaning == means:
-                return [place.file] if is_edited else changed()
+                return [place.file] if is_edited else past.changed_since(mark)
             # The rule is new here, so only what git has not seen can be anyone's.
-            is_fresh = is_edited and kind != UNCHECKED and place.text not in committed(place.file)
-            return [place.file] if is_fresh else []
+            if not is_edited or kind == UNCHECKED:
+                return []
+            return [] if place.text in past.committed().get(place.file, "") else [place.file]
 
         owners = [
             self._insert(db, key, kind, place, cause_of(place, kind), is_first_look=not mark)
@@ -190,6 +200,13 @@ class Ledger:
     def _changed_since(self, mark: int) -> set[str]:
         extent, changed = self._project.extent, self._project.search.tree.changed_since(mark)
         return {extent.to_own(p) for p in changed if _bears_on_rules(p) and extent.covers(p)}
+
+    def _committed(self, results: Iterable[Result]) -> dict[str, str]:
+        """As HEAD has each file with a breach."""
+        root = self._project.root
+        files = {place.file for r in results for place in (*r.bypasses, *r.possible)}
+        found = Commit(root, "HEAD").read_all(files) if is_repository(root) else {}
+        return {file: content.decode(errors="replace") for file, content in found.items()}
 
     def _version(self, path: str) -> str:
         return self._project.search.tree.version(self._project.extent.to_searched(path))
