@@ -111,11 +111,11 @@ def walk(root, commands=None, prefix=()):
     return [Done(*json.loads(line)) for line in done.stdout.splitlines()]
 
 
-def _in_a_fork(command, out):
+def in_a_fork(arguments, stdin=0):
     reading, writing = os.pipe()
     if not (child := os.fork()):
-        os.dup2(writing, 1), os.dup2(writing, 2)
-        sys.argv, status = ["coherence", *shlex.split(command.format(out=out))], 70
+        os.dup2(stdin, 0), os.dup2(writing, 1), os.dup2(writing, 2)
+        sys.argv, status = ["coherence", *arguments], 70
         try:
             main()
         except SystemExit as ending:
@@ -127,11 +127,12 @@ def _in_a_fork(command, out):
     os.close(writing)
     with open(reading, errors="replace") as pipe:
         output = pipe.read()
-    return command, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), output
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), output
 
 
 if __name__ == "__main__":
     list(every_command())
     with tempfile.TemporaryDirectory(dir=Path("/tmp")) as folder:
         for line in json.load(sys.stdin):
-            print(json.dumps(_in_a_fork(line, folder)), flush=True)
+            done = in_a_fork(shlex.split(line.format(out=folder)))
+            print(json.dumps([line, *done]), flush=True)

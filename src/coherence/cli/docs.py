@@ -19,6 +19,8 @@ def docs(topic: str | None, as_json: bool) -> None:
     elif as_json:
         print_json({"topics": [{"topic": each.topic, "title": each.title} for each in pages()]})
     else:
-        for each in pages():
-            click.echo(f"{each.topic:<16}{each.title}")
+        listed = pages()
+        width = max(len(each.topic) for each in listed)
+        for each in listed:
+            click.echo(f"{each.topic:<{width}}  {each.title}")
         click.echo("\nRead one with `coherence docs <topic>`.")

@@ -72,7 +72,7 @@ def _advice(found: int, drafted: int) -> str:
     if found == drafted:
         return check
     return (
-        f"These are the {drafted} most worth a look; --all drafts the other {found - drafted}, "
+        f"Drafted the {drafted} most worth a look; --all drafts the other {found - drafted}, "
         f"which are on the map all the same.\n{check}"
     )
 

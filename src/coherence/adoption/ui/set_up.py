@@ -63,7 +63,7 @@ def ui_chores(root: Path, app: str, hosts: Collection[str]) -> Iterator[str]:
     """What is left to a person, once the changes are made."""
     top, name, settings = top_of(root), _server_name(root), load_config(root)[0].ui
     if not is_known(root, app) and not (settings and settings.serve):
-        yield "Give `ui.build`, `ui.serve` and `ui.routes` in the config: `coherence docs edits`."
+        yield "Set `ui.build`, `ui.serve` and `ui.routes`: see `coherence docs ui-builds`."
     for host, (file, _) in _SERVERS.items():
         entry = servers.servers_in(file, _text(top, file)).get(name) if host in hosts else None
         if entry is not None and not servers.is_ours(entry):
