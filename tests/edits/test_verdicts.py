@@ -14,14 +14,14 @@ def test_only_a_person_switches_renders_off(project):
     assert "Only a person" in site.refused("renders", "off")
     assert at_a_terminal(site, b"y", "edit", "renders", "off").returncode == 0
     site.begin("page", HOME)
-    site.swap(HOME, "Home", "Welcome").write({"api/main.py": "x = 1\n"})
+    site.swap(HOME, "Home", "Welcome").write({"api/main.py": "x = 1\n", "web/AGENTS.md": "Hi"})
 
     assert "Only a person" in site.refused("verify", "--no-render")
     assert site.edit("verify", "--level", "fast")["verdict"] is None
     report = site.edit("verify", cwd="web")
 
     assert (report["verdict"], report["status"]) == ("verified_without_visual", "committed")
-    assert (report["changes"], report["outside"]) == ([HOME], ["api/main.py"])
+    assert (report["changes"], report["outside"]) == ([HOME], ["api/main.py", "web/AGENTS.md"])
     site.write({"web/style.css": "h1 {}\n"})
     assert site.edit("inventory")["changedOutside"] == ["web/style.css"]
 

@@ -206,7 +206,7 @@ def _finish(
     warnings += map(unapproved, edit.loosened)
     warnings += [one_line(problem) for problem in app.problems]
     doubts = by_reason((each.route, _doubt(edit, each)) for each in planned)
-    warnings += [f"{routes} cannot be verified: {why}." for why, routes in doubts.items()]
+    warnings += [f"{routes}: cannot be verified, as {why}." for why, routes in doubts.items()]
     timeline = Timeline(store.root, edit.past)
     for path in edit.modify:
         if why := why_not_restorable(store.root, path, timeline.earlier(path), ()):

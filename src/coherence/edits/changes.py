@@ -26,6 +26,8 @@ from coherence.workspace.ui_settings import Ui
 _LITTER = (".next", ".turbo", "next-env.d.ts", "tsconfig.tsbuildinfo")
 # Agents' hosts write these while they work, and the config answers to `weakening`.
 _SETTINGS = frozenset({CONFIG_NAME, ".coherent", ".claude", ".codex", ".gemini", ".opencode"})
+# Agents are asked to write these as they work, and no page is made of them.
+_NOTES = (".spec.md", ".practice.md", "/lexicon.json", "/AGENTS.md", "/CLAUDE.md", "/GEMINI.md")
 
 
 class Sorted(NamedTuple):
@@ -105,7 +107,7 @@ def is_of_app(path: str, settings: Ui, reached: Collection[str]) -> bool:
     if not _SETTINGS.isdisjoint(path.split("/")):
         return False
     is_inside = is_within(path, tidy(settings.app)) and not path.startswith("../")
-    return is_inside or path in reached
+    return (is_inside and not f"/{path}".endswith(_NOTES)) or path in reached
 
 
 def sort_out(changes: Iterable[Change], edit: Edit, reached: Collection[str]) -> Sorted:
