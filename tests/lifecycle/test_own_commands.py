@@ -42,8 +42,8 @@ def test_a_rule_whose_code_has_moved_says_where_to_agent_and_person(project):
     agent = Session(project.write(APP | files).commit())
     agent.start()
 
-    assert "write «rows in app/db.py» in the spec" in agent.shell("sh move.sh")
-    assert "«rows in app/db.py»" in agent.stop()["systemMessage"]
+    assert "Did you mean «app/db.py»? It declares «rows»." in agent.shell("sh move.sh")
+    assert "«app/db.py»" in agent.stop()["systemMessage"]
     assert project.cli("diff", "HEAD").stdout.splitlines()[-1].startswith("incomplete")
 
 

@@ -135,8 +135,8 @@ def _hint(code: Codebase, extent: Extent, thing: Thing, component: str) -> str:
         elsewhere = _symbols(code, extent, replace(thing, path=""), component)
         homes = {a.target.path for a in elsewhere if a.target.name == thing.name}
         if len(homes) == 1:
-            moved = f"{thing.name} in {extent.to_own(homes.pop())}"
-            return f"If it has moved, write {quoted(moved)} in the spec."
+            home = quoted(extent.to_own(homes.pop()))
+            return f"Did you mean {home}? It declares {quoted(thing.name)}."
     if thing.path and not files:
         name = os.path.basename(thing.path)
         nearby = [p for p in code.tree.followed if os.path.basename(p)[:2] == name[:2]]
