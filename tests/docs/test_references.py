@@ -17,7 +17,8 @@ WRITTEN = [page for page in (*PAGES, "CHANGELOG.md") if page != GENERATED]
 FOREIGN = {
     "docs/audit.md": "--token",
     "docs/edits.md": "--primary",
-    "docs/from-posthog-coherence.md": "convergence",
+    "docs/from-posthog-coherence.md": "convergence model --no-interfaces --interface-memory "
+    "--language --unplaced --snapshot --mod --shared --lexicon --domain --domain-title --project",
     "docs/guard.md": "--force-with-lease",
     "docs/hosts.md": "--lint-cmd --load --no-auto-lint --pure --read --skip-trust",
     "docs/performance.md": "--rounds",
