@@ -1,6 +1,5 @@
 """Runs each command in an order in which each finds what it needs."""
 
-import math
 import pty
 import re
 import shlex
@@ -14,6 +13,7 @@ from bench import fetch
 from bench.host import Host
 from bench.sandbox import COHERENCE, Sandbox, Timed, WrongAnswerError, require
 from bench.tour.furnishing import PLAN, tidy, write
+from bench.tour.judging import voided
 
 _BREAK = """--- a/kiosk/till.py
 +++ b/kiosk/till.py
@@ -192,9 +192,8 @@ def commands(box: Sandbox, names: dict[str, str]) -> Iterator[tuple[str, float]]
         for case in CASES:
             try:
                 yield f"`{case.label}`", run(box, case, names).ms
-            except (WrongAnswerError, KeyError) as error:  # The other times still count.
-                fetch.say(f"{case.label}: {error!r}")
-                yield f"`{case.label}`", math.nan
+            except (WrongAnswerError, KeyError) as error:
+                yield f"`{case.label}`", voided(f"{case.label}: {error!r}")
     tidy(box)
 
 

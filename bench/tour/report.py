@@ -50,7 +50,7 @@ def tour(corpora: Sequence[Corpus], parts: Sequence[str], rounds: int, seed: int
         "\nIn milliseconds, with a slower first time in brackets. "
         f"`python -c pass` took {median(bare):.0f}."
     )
-    require(not has_failed, "a command gave a wrong answer")
+    require(not has_failed, "some answers were wrong")
 
 
 def _cell(times: list[float]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from bench.sandbox import COHERENCE, Sandbox, require
 from bench.tour.furnishing import PLAN, tidy
+from bench.tour.judging import voided
 
 _HELLO = {
     "protocolVersion": "2025-06-18",
@@ -16,10 +17,10 @@ _HELLO = {
 }
 # Each tool's arguments, and a text that its answer holds.
 CALLS: dict[str, tuple[dict[str, Any], str]] = {
-    "orient": ({}, "{rule}"),
-    "check": ({}, "{rule}"),
+    "orient": ({}, "Invariants"),
+    "check": ({}, "bypass"),
     "why": ({"target": "{symbol}"}, "is declared in"),
-    "structure": ({}, "kiosk"),
+    "structure": ({}, "components"),
     "economy": ({"paths": ["{file}"]}, "{file}"),
     "lexicon": ({"term": "{concept}"}, "What the project calls"),
     "journal_search": ({"words": "{word}"}, "{word}"),
@@ -45,8 +46,7 @@ def tools(box: Sandbox, names: dict[str, str]) -> Iterator[tuple[str, float]]:
             result = _ask(server, "tools/call", {"name": tool, "arguments": filled})
             ms, text = (time.perf_counter() - started) * 1000, result["content"][0]["text"]
             is_right = not result.get("isError") and _filled(says, names) in text
-            require(is_right, f"the tool {tool} answered: {text[:600]}")
-            yield f"`{tool}`", ms
+            yield f"`{tool}`", ms if is_right else voided(f"{tool} answered: {text[:600]}")
     tidy(box)
 
 

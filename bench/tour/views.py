@@ -7,7 +7,8 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from bench.fetch import CHECKOUT
-from bench.sandbox import Sandbox, require
+from bench.sandbox import Sandbox
+from bench.tour.judging import voided
 
 # Each view's query, and a text that its answer holds.
 QUERIES = {
@@ -38,7 +39,8 @@ def views(box: Sandbox, names: dict[str, str]) -> Iterator[tuple[str, float]]:
                 started = time.perf_counter()
                 status, text, _ = server.send(f"api/{view}?{query}")
                 ms = (time.perf_counter() - started) * 1000
-                require(status == 200 and says in text, f"the view {view} answered: {text[:600]}")
+                if status != 200 or says not in text:
+                    ms = voided(f"{view} answered: {text[:600]}")
                 yield f"{view.capitalize()}{again}", ms
 
 
