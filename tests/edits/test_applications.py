@@ -11,6 +11,8 @@ from support.browser import chromium, scope
 from support.editing import Editor, outcomes
 from support.ui import ui_app
 
+from coherence.edits.mounting import only_adds
+
 
 class Sample(NamedTuple):
     framework: str
@@ -135,6 +137,36 @@ def test_a_refactor_may_not_lose_a_route(tmp_path):
     app.swap("src/App.tsx", 'path="terms"', 'path="term"')
 
     assert app.failed()["leak"]["route"] == "/terms"
+
+
+@full
+def test_a_new_page_has_controls_although_its_router_changes(tmp_path):
+    app, page, sheet = application(tmp_path, SAMPLES["vite"]), "src/pages/help.tsx", "src/help.css"
+    app.begin("page", "src/App.tsx", create=[page, sheet])
+    app.write({page: 'import "../help.css";\nexport default () => <h1 id="help">Help</h1>;\n'})
+    app.swap("src/App.tsx", "import Home", 'import Help from "@/pages/help";\nimport Home')
+    app.swap("src/App.tsx", 'path="terms"', 'path="help" element={<Help />} /><Route path="terms"')
+
+    assert set(app.write({sheet: "h1 { color: red }"}).failed()) == {"leak"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_mere_mount"),
+    [
+        ("", "", True),
+        ("import A", 'const B = lazy(() => import("./b"));\r\nimport A', True),
+        ("<A /> }", '<A /> },\n  { path: "/", element: <Other /> }', False),
+        ('"./a"', '"./other"', False),
+        ("<A />", "<A wide />", False),
+    ],
+)
+def test_a_router_that_does_more_than_mount_a_page_reaches_them_all(old, new, is_mere_mount):
+    before = 'import A from "./a";\ncreateBrowserRouter([{ path: "a", element: <A /> }]);\n'
+    route = '{ path: "b", element: <B /> }'
+
+    after = before.replace("}]", f"}},\n  {route},\n]").replace(old, new)
+
+    assert only_adds(before, after, [route]) == is_mere_mount
 
 
 @full

@@ -19,7 +19,7 @@ from coherence.edits.design_system.section import has_section
 from coherence.edits.model import Baseline, Edit, Planned, Scope
 from coherence.edits.photographer import NotServedError, Photographer, hire_photographer
 from coherence.edits.plan import plan
-from coherence.edits.rendering import LOGIN, NO_EXAMPLE, UNSTABLE, by_reason, visits_of
+from coherence.edits.rendering import NO_EXAMPLE, UNSTABLE, by_reason, login_doubt, visits_of
 from coherence.edits.site.site import Site
 from coherence.edits.standing import Check, standing_of
 from coherence.edits.store import Store
@@ -229,7 +229,8 @@ def _doubt(edit: Edit, each: Planned) -> str:
     page = edit.baseline.pages.get(each.route)
     why = NO_EXAMPLE if each.is_affected and not each.url else ""
     if page:
-        why = LOGIN if page.asks_for_login else UNSTABLE if page.is_unstable else page.failure
+        why = UNSTABLE if page.is_unstable else page.failure
+        why = login_doubt(edit) if page.asks_for_login else why
     return one_line(why)
 
 

@@ -12,7 +12,6 @@ from coherence.edits.steadying import Pair, steadied
 from coherence.model.quoting import counted, one_line, quoted
 
 NO_EXAMPLE = "it is dynamic, and `ui.examples` gives no URL for it"
-LOGIN = "it leads to a login page. `ui.loginState` can name a saved login"
 UNSTABLE = "it differs from itself. Cover what varies with a selector in `ui.masks`"
 _LEFT_OUT = "there are more routes than `ui.mostRoutes`"
 
@@ -28,6 +27,12 @@ class Rendering:
     @property
     def has_pictures(self) -> bool:
         return any(not (page.failure or page.asks_for_login) for page in self.pages.values())
+
+
+def login_doubt(edit: Edit) -> str:
+    if edit.settings.login_state:
+        return "it leads to a login page despite `ui.loginState`. That login may have expired"
+    return "it leads to a login page. `ui.loginState` can name a saved login"
 
 
 def visits_of(planned: Collection[Planned], *without: str) -> list[Visit]:
@@ -133,7 +138,7 @@ def _result(
         views = tuple(View(new.viewport, ratio, old.image, new.image) for old, new, ratio in sides)
     elif after:
         views = tuple(View(new.viewport, after=new.image) for new in after.captures)
-    outcome, reason = _outcome(each, pair, after, any(view.ratio for view in views), lacking)
+    outcome, reason = _outcome(edit, each, pair, after, any(view.ratio for view in views), lacking)
     masks = (*edit.settings.masks.get("*", ()), *edit.settings.masks.get(each.route, ()))
     return RouteResult(
         each.route, each.url, each.expected, each.is_affected, outcome, reason, views, masks
@@ -141,7 +146,7 @@ def _result(
 
 
 def _outcome(
-    each: Planned, pair: Pair | None, after: Page | None, differs: bool, lacking: str
+    edit: Edit, each: Planned, pair: Pair | None, after: Page | None, differs: bool, lacking: str
 ) -> tuple[Outcome, str]:
     if each.expected == "removed":
         return "removed", ""
@@ -151,7 +156,7 @@ def _outcome(
         return "unverified", _LEFT_OUT if each.url else NO_EXAMPLE
     is_newly_closed = pair and not pair.before.asks_for_login and each.expected != "may change"
     if after.asks_for_login and not is_newly_closed:
-        return "unverified", LOGIN
+        return "unverified", login_doubt(edit)
     if after.failure:
         return "unverified", one_line(after.failure)
     if each.expected == "new":

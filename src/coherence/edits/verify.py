@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from coherence.edits.changes import Timeline, changes_of, sort_out
@@ -62,7 +63,7 @@ def verify_final(
         failure = build.failure
         if opened and not (failure or found.problems):
             doing("Rendering")
-            rendering, failure = _render(opened.result(), edit, build, found)
+            rendering, failure = _render(store.root, opened.result(), edit, build, found)
     _judge_failure(edit, found, failure)
     if not renders:
         found.unchecked.append("A person has switched renders off.")
@@ -122,13 +123,15 @@ def _photographer(store: Store, edit: Edit, site: Site, running: ExitStack) -> "
 
 
 def _render(
-    photographer: "Photographer", edit: Edit, build: Build, found: "Inspection"
+    root: Path, photographer: "Photographer", edit: Edit, build: Build, found: "Inspection"
 ) -> "tuple[Rendering | None, str]":
+    from coherence.edits.mounting import without_mere_mounts
     from coherence.edits.photographer import NotServedError
     from coherence.edits.plan import plan
     from coherence.edits.rendering import render
 
-    planned = plan(found.app, edit, [change.path for change in found.changes.own])
+    changed, timeline = (change.path for change in found.changes.own), Timeline(root, edit.past)
+    planned = plan(found.app, edit, without_mere_mounts(found.app, edit, timeline, changed))
     try:
         rendering = render(photographer, edit, build, planned)
     except NotServedError as error:

@@ -55,6 +55,7 @@ full = pytest.mark.full
         pytest.param("/", FORM, True, "", id="form", marks=full),
         pytest.param("/", CHANGE, False, "", id="confirming-form", marks=full),
         pytest.param("/", f"<dialog>{FORM}</dialog>", False, "", id="hidden-form", marks=full),
+        pytest.param("/auth/admin", FORM, False, "", id="second-login-route", marks=full),
         pytest.param("/login", FORM, False, "", id="login-route"),
     ],
 )

@@ -59,6 +59,8 @@ class App(Struct, frozen=True):
     reach: dict[str, tuple[str, ...]]
     problems: tuple[str, ...] = ()  # What could not be read, so that routes may be missing.
     theme: dict[str, str] = {}  # The project's part of Tailwind's theme, named as in version 4.
+    # By pattern, the text that mounts a route. Only where nothing but the router can read it.
+    declarations: dict[str, str] = {}
 
     def routes_reached(self, paths: Iterable[str]) -> set[str]:
         return {pattern for path in paths for pattern in self.reach.get(path, ())}

@@ -71,6 +71,7 @@ def read_app(root: Path, settings: Ui, planned: Collection[str] = ()) -> App:
         reach=reach,
         problems=tuple(dict.fromkeys((*sources.problems, *routing.problems))),
         theme=theme.entries,
+        declarations=routing.declarations,
     )
 
 

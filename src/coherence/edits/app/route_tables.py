@@ -30,6 +30,7 @@ class Branch(NamedTuple):
     spans: tuple[Span, ...]  # Where it is declared.
     shows: Value | None
     children: tuple["Branch", ...]
+    text: str
 
 
 class RouteTables:
@@ -81,7 +82,7 @@ class RouteTables:
         # What a loop's variable gives is declared elsewhere.
         if shows and item.scope:
             shows = self._through_scope(shows)
-        return Branch(path, (item.span, *origins), shows, tuple(children))
+        return Branch(path, (item.span, *origins), shows, tuple(children), item.text)
 
     def _through_scope(self, shows: Value) -> Value:
         name = tag(shows.node) if shows.node.type in ELEMENTS else shows.node

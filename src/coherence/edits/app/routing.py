@@ -13,4 +13,5 @@ class Routing:
     roles: dict[str, Role] = field(default_factory=dict)
     unseen: list[str] = field(default_factory=list)  # Server code that any page may depend on.
     prefix: str = ""  # Of every URL: a base path, or `/#`.
+    declarations: dict[str, str] = field(default_factory=dict)  # As in `App`.
     problems: list[str] = field(default_factory=list)

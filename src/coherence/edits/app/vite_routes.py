@@ -106,8 +106,16 @@ class _Reader:
         if branch.path is not None and not is_redirect:
             routing.routes.setdefault(pattern, Route(pattern, None, file, layouts))
             routing.shown.setdefault(pattern, set()).update(starts)
+            if self._is_inline(branch):
+                routing.declarations[pattern] = branch.text
             if file != branch.spans[0].file:
                 routing.roles.setdefault(file, "page")
+
+    def _is_inline(self, branch: Branch) -> bool:
+        """A list that is kept elsewhere may feed a menu too."""
+        own, *origins = branch.spans
+        tables = (self._tables.table_at(*table) for table in self._branches if table[0] == own.file)
+        return not origins and any(table.span.holds(own.start) for table in tables)
 
     def _page_file(self, branch: Branch) -> str:
         """That of the innermost component which is the project's own."""

@@ -99,6 +99,11 @@ def is_login_path(url: str) -> bool:
     return any(_LOGIN_PATH.search(path.partition("?")[0]) for path in (parts.path, parts.fragment))
 
 
+def is_among_logins(path: str) -> bool:
+    """A password form at an address such as `/auth/admin` is that page's own."""
+    return re.match(r"(/#)?/(o?auth2?|sso)/", path, re.IGNORECASE) is not None
+
+
 def is_identity_provider(url: str) -> bool:
     return is_login_path(url) or bool(_PROVIDER.search(url.partition("://")[2]))
 

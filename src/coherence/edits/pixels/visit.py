@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from playwright.async_api import Error
 
 from coherence.edits.pixels.hosts import held_back_host, origin_of
-from coherence.edits.pixels.login import Login, is_identity_provider, is_login_path
+from coherence.edits.pixels.login import Login, is_among_logins, is_identity_provider, is_login_path
 from coherence.edits.pixels.model import Shot, Visit
 from coherence.edits.pixels.picture import take_picture
 from coherence.edits.pixels.settling import settle
@@ -62,7 +62,8 @@ class Visitor:
             was_sent = is_identity_provider(url)
         else:
             was_sent = is_login_path(landed_on)
-        wants_login = was_sent or shot.asks_for_login or status in (401, 403)
+        has_form = shot.asks_for_login and (bool(landed_on) or not is_among_logins(visit.url))
+        wants_login = was_sent or has_form or status in (401, 403)
         if host := held_back_host(url, self._settings.allowed_hosts):
             shot = replace(shot, failure=f"It redirects to {host}, which is not on this machine.")
         is_built = watch.document is not None and _is_built(watch.document.headers)

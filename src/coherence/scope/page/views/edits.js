@@ -48,7 +48,7 @@ function summary(edit, report) {
     h(
       "li",
       each.file ? site({ file: each.file, line: each.line ?? 1 }) : each.route,
-      " ",
+      (each.file || each.route) && " ",
       prose(each.message),
       " ",
       h("span.quiet", prose(each.fix ?? "")),
