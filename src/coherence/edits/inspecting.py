@@ -82,9 +82,6 @@ def _against_declaration(root: Path, edit: Edit, changes: Sorted) -> Iterator[Fl
         option = "--create" if change.how == "added" else "--modify"
         fix = f"If it belongs to this edit, declare it with --amend {option}. If it is not your "
         fix += "change, tell the user. Otherwise put it back."
-        if change.path.startswith("../"):
-            fix = "The pages import it, but it is outside this project and cannot be declared. "
-            fix += "Roll the edit back, and begin again once that change is complete."
         yield Flaw("undeclared", f"It was {change.how}, but not declared.", fix, change.path)
     for path in (path for path in edit.create if not (root / path).is_file()):
         fix = "Write it, or roll the edit back and begin without it."
