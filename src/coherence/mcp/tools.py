@@ -209,5 +209,8 @@ TOOLS: dict[Callable[..., str], bool] = {
 # Each costs the model tokens, so these are offered only where there may be a web application.
 UI_TOOLS: dict[Callable[..., str], bool] = {
     edit_inventory: True,
-    **dict.fromkeys((edit_begin, edit_verify, edit_rollback, edit_ds_sync), False),
+    edit_begin: False,
+    edit_verify: False,
+    edit_rollback: False,
+    edit_ds_sync: False,
 }

@@ -9,7 +9,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 
 from coherence.daemon import launch, wire
 from coherence.journal.stamp import now
@@ -91,7 +91,9 @@ def _work(store: Store, task: Task) -> tuple[Status, str]:
     if before.results:  # Their tests may have left files.
         past = remember(top_of(root))
     weakenings = tuple(each.id for each in before.weakenings)
-    start = Start(*astuple(past), before.verdicts, before.bypasses, weakenings)
+    start = Start(
+        **asdict(past), invariants=before.verdicts, bypasses=before.bypasses, weakenings=weakenings
+    )
     store.state.spare(task.id, (version.hash for version in start.files.values()))
     store.save_start(task.id, start)
     deadline, handover = time.monotonic() + task.request.deadline, ""
