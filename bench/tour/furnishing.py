@@ -66,6 +66,7 @@ def furnish(box: Sandbox, seed: int, records: int = RECORDS) -> dict[str, str]:
     git(box.root, "add", *_FILES, ".claude")
     git(box.root, "commit", "-qm", "Use every feature")
     box.go_cold()
+    box.set_up(COHERENCE, "hooks", "install", "--host", "claude")  # Makes it the user's own again.
     concept = json.loads((box.root / "lexicon.json").read_text())["concepts"][0]["name"]
     names = {"file": rule.path, "hub": box.corpus.hub, "rule": rule.name, "symbol": symbol}
     return names | {"concept": concept, "word": RARE}
