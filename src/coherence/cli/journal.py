@@ -12,7 +12,7 @@ from coherence.journal.index import Filter, Index
 from coherence.journal.records import JOURNAL_KINDS, KINDS, Defect, Record, references
 from coherence.journal.stamp import timestamp
 from coherence.model.problems import InputError
-from coherence.model.quoting import counted, one_line, quoted
+from coherence.model.quoting import one_line, quoted
 
 _FOUND, _LISTED = 20, 50
 
@@ -73,7 +73,7 @@ def journal(
         return show_json({"records": records, "more": has_more, "damage": damage})
     show(listed(index, records, subjects) if records else ["No record matches."])
     if has_more:
-        show([f"These are only {counted(limit, 'record')}. --limit 0 shows all."])
+        show(["There are more records. --limit 0 shows all."])
     return show(f"{one_line(p.file)}:{p.line}: {p.message}\n  Fix: {p.fix}" for p in damage)
 
 
