@@ -278,6 +278,7 @@ def test_sync_is_one_verified_edit_that_later_edits_keep_current(tmp_path, frame
     assert set(outcomes(report).values()) == {"new", "unchanged"}
     assert any("preview of Hero failed" in each["message"] for each in report["warnings"])
     assert site.edit("ds-sync")["inSync"]
+    assert not any(path.endswith("button.tsx") for path in synced["withoutPreview"])
 
     (data,), badge = site.root.glob("[as]*/**/data.ts"), f"{source}components/ui/badge.tsx"
     current = data.read_bytes()

@@ -141,7 +141,7 @@ def test_errors_that_a_mended_syntax_error_had_hidden_are_not_new(project):
 
     report = site.swap(HOME, "Home", "Welcome").edit("verify", "--level", "fast")
 
-    assert report["unchecked"] == ["The project already had 1 type error."]
+    assert report["unchecked"] == ["The project already had 1 type error: web/old.ts."]
 
 
 def test_a_folder_that_is_moved_in_is_an_undeclared_change(project):

@@ -52,7 +52,7 @@ def begun(found: "Begun") -> list[str]:
 
     lines = [f"Began {found.edit}, scope {found.scope}."]
     lines += _named("Modify", found.modify) + _named("Create", found.create)
-    lines += _named("Reached from", found.impacted_files)
+    lines += _named("Reached from", found.impacted_files, 5)
     lines += _named("May change", routes("may change")) + _named("New", routes("new"))
     lines += _named("Reached, but must not change", routes("must not change"))
     lines += _named("Must not change", routes("must not change", is_affected=False))
@@ -101,8 +101,8 @@ def synced(found: "Synced") -> list[str]:
         opening = f"Verdict: failed. The edit {found.report.edit} was rolled back."
         return [opening, *report(found.report)[2:], *_not_restored(found.unrestorable)]
     lines = report(found.report) if found.report else ["The design system is up to date."]
-    lines += _named("New IDs", [f"{id} {name}" for id, name in found.assigned.items()])
-    lines += _named("Without a `<name>.preview.tsx`", found.without_preview)
+    lines += _named("New IDs", [f"{id} {name}" for id, name in found.assigned.items()], 5)
+    lines += _named("Without a `<name>.preview.tsx`", found.without_preview, 3)
     return [*lines, f"The section is at {found.url}."]
 
 
@@ -151,8 +151,8 @@ def _section(title: str, lines: Iterable[str]) -> list[str]:
     return [f"{title}:", *shown] if shown else []
 
 
-def _named(title: str, names: Collection[str]) -> list[str]:
-    return [f"{title}: {_few(names, 40)}"] if names else []
+def _named(title: str, names: Collection[str], most: int = 40) -> list[str]:
+    return [f"{title}: {_few(names, most)}"] if names else []
 
 
 def _few(names: Collection[str], most: int = 3) -> str:

@@ -37,7 +37,11 @@ class Inspection:
         else:
             self.problems += (new := list(self._new_type_errors(before, now)))
             if earlier := len(now.faults) - len(new):
-                self.unchecked.append(f"The project already had {counted(earlier, 'type error')}.")
+                old = Counter(f.file for f in now.faults) - Counter(flaw.file for flaw in new)
+                files = one_line(", ".join(sorted(old)), 120)
+                self.unchecked.append(
+                    f"The project already had {counted(earlier, 'type error')}: {files}."
+                )
 
     def _new_type_errors(self, before: TypeCheck, now: TypeCheck) -> Iterator[Flaw]:
         # Among the edit's own files an error may move, as when a component is split off.

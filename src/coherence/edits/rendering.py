@@ -85,7 +85,7 @@ def render(
         found.warnings.append(
             Flaw("network", message, "To load it, list the host in `ui.allowedHosts`.")
         )
-    found.unchecked += _unchecked(edit, found, {f for p in _befores(pairs) for f in p.faults})
+    found.unchecked += _unchecked(edit, found, {r: p.before.faults for r, p in pairs.items()})
     return found
 
 
@@ -230,16 +230,21 @@ def _nothing_shows(routes: list[RouteResult]) -> Iterator[Flaw]:
         yield Flaw("no-change", message, fix)
 
 
-def _unchecked(edit: Edit, found: Rendering, earlier: set[PageFault]) -> Iterator[str]:
+def _unchecked(edit: Edit, found: Rendering, earlier: dict[str, set[PageFault]]) -> Iterator[str]:
     for outcome in ("unverified", "unstable"):
         doubts = by_reason((r.route, r.reason) for r in found.routes if r.outcome == outcome)
         yield from (f"{routes}: {outcome}, as {why}." for why, routes in doubts.items())
-    for route, page in found.pages.items():
+    # The section is compared with nothing, and outgrows a picture in any large application.
+    is_section = {
+        r.route: edit.scope == "design-system" and r.expected == "new" for r in found.routes
+    }
+    for route, page in (each for each in found.pages.items() if not is_section[each[0]]):
         for caveat in {capture.caveat for capture in page.captures} - {""}:
             yield f"{one_line(route)} may not have been seen whole: {one_line(caveat)}"
-    if earlier:
-        sample = quoted(min(fault.message for fault in earlier), 120)
-        yield f"Pages already gave {counted(len(earlier), 'browser error')}, such as {sample}."
+    if faults := {fault: route for route, some in earlier.items() for fault in some}:
+        first = min(faults, key=lambda fault: fault.message)
+        sample = f"{quoted(first.message, 120)} on {one_line(faults[first])}"
+        yield f"Pages already gave {counted(len(faults), 'browser error')}, such as {sample}."
     if edit.was_meant_to_show:
         yield "No page shows this edit as it loads, so only the absence of side effects was seen."
     if not edit.must_look_the_same and all(r.expected == "must not change" for r in found.routes):

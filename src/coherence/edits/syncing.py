@@ -9,6 +9,7 @@ from coherence.edits.app.read import read_app
 from coherence.edits.begin import Progress, new_edit, open_edit, refuse_if_unfinished
 from coherence.edits.changes import Timeline
 from coherence.edits.design_system.labelling import with_ids
+from coherence.edits.design_system.previews import preview_of
 from coherence.edits.design_system.section import section_url, wiring
 from coherence.edits.model import Edit, Report
 from coherence.edits.rollback import rollback
@@ -37,7 +38,8 @@ def sync(store: Store, terms: Terms, check: Check, renders: bool, doing: Progres
     root, settings = store.root, terms.settings
     app = read_app(root, settings)
     labelled, assigned = with_ids(root, app, upkeep.highest_id(store, app) + 1)
-    lacking = [each.file for each in app.components if not each.preview]
+    bare = (each for each in app.components if not each.preview)
+    lacking = sorted({each.file for each in bare if isinstance(preview_of(root, app, each), str)})
     if not (labelled or wiring(root, app) or upkeep.stale_section(root, app)):
         return Synced(True, section_url(app), {}, lacking)
     edit = new_edit(store, terms, app, "Bring the design system up to date", "design-system")

@@ -36,6 +36,15 @@ def test_a_check_that_gives_no_answer_is_never_clean(project, line, said):
     assert said in site_of(project, "vite", typecheck=line).check_types().not_run
 
 
+@pytest.mark.parametrize(("code", "count"), [("TS2307", 0), ("TS1005", 1)])
+def test_a_packages_error_counts_only_if_it_ends_the_check(project, code, count):
+    line = f"echo 'node_modules/router/index.d.ts(1,1): error {code}: No.'; exit 2"
+
+    answer = site_of(project, typecheck=line).check_types()
+
+    assert (len(answer.faults), answer.not_run) == (count, "")
+
+
 def test_plain_javascript_has_no_types_to_check(project):
     assert site_of(project, "vite").check_types() == TypeCheck(applies=False)
 

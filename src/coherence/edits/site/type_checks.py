@@ -50,6 +50,12 @@ def check_types(project: Project, inputs: Contents) -> TypeCheck:
     return answer
 
 
+def _is_the_projects(fault: TypeFault) -> bool:
+    """A package's own errors are nobody's to mend, but one of syntax ends the whole check."""
+    is_installed = "node_modules" in fault.file.split("/")
+    return not is_installed or re.match(r"TS1\d{3}\b", fault.message) is not None
+
+
 class _Check:
     def __init__(self, project: Project, mirror: Mirror, synced: Synced) -> None:
         self._project, self._synced, self._copy = project, synced, mirror.top
@@ -70,7 +76,7 @@ class _Check:
         has_failed = status not in (0, 1, 2) or (status and not faults)
         if has_failed or _NOT_STARTED.search(plain) or _CRASH.search(plain):
             raise self._failure("The type check", status, output)
-        return TypeCheck(faults)
+        return TypeCheck(tuple(filter(_is_the_projects, faults)))
 
     def _compiler(self) -> list[str]:
         is_vue = self._project.installed(self._copy, ".bin/vue-tsc") and any(
