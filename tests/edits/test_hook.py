@@ -37,6 +37,13 @@ def test_ui_writes_stay_within_the_open_edit(project):
     assert not agent.is_held()
 
 
+def test_a_write_that_the_command_did_not_show_is_called_unverified(project):
+    agent = Session(plain_site(project.write({"paint.sh": 'echo more >> "$1"'})))
+
+    assert "unverified" in agent.shell(f"sh paint.sh {HOME}")
+    assert "unverified" not in agent.shell("sh paint.sh web/README.md")
+
+
 def test_at_the_level_note_a_write_goes_through(project):
     site = plain_site(project)
     site.swap("coherence.config.json", '"ui"', '"features": {"ui": "note"}, "ui"').commit()

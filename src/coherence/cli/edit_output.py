@@ -56,7 +56,7 @@ def begun(found: "Begun") -> list[str]:
     lines += _named("May change", routes("may change")) + _named("New", routes("new"))
     lines += _named("Reached, but must not change", routes("must not change"))
     lines += _named("Must not change", routes("must not change", is_affected=False))
-    if found.has_ids:
+    if found.has_ids and found.scope not in ("tokens", "design-system"):
         lines += [f"For new components: /** @coherent-id {found.free_ids[0]} */, then onward."]
     if found.earlier_type_errors:
         lines += [f"{counted(found.earlier_type_errors, 'earlier type error')} will not count."]

@@ -92,6 +92,7 @@ TABLE = (
     Row(AFTER, "chokepoints", bypasses.after_tool, MAY_WRITE),
     Row(AFTER, None, weakenings.after_tool, MAY_WRITE),
     Row(AFTER, "chokepoints", changed_tests.after_tool, MAY_WRITE),
+    Row(AFTER, "ui", ui_edits.after_shell, (Shell,)),
     Row(AFTER, "chokepoints", regulate.spec_problems, MAY_WRITE),
     Row(AFTER, "guard", risks.after_tool, MAY_WRITE),
     Row(AFTER, "lexicon", vocabulary.after_tool, MAY_WRITE),

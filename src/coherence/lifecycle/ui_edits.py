@@ -63,6 +63,22 @@ def before_tool(event: Event, context: Context) -> Iterator[Finding]:
         yield Finding(f"{text}\n  Next time, {step}", once=tuple(f"ui {path}" for path in paths))
 
 
+def after_shell(event: Event, context: Context) -> Iterator[Finding]:
+    """For a write that only showed afterwards. In an open edit, `verify` finds it."""
+    assert isinstance(event.action, Shell)
+    settings = context.config.ui
+    paths = [path for path in context.outcome.written if settings and is_ui_file(path, settings)]
+    if not paths or _open_edit(context):
+        return
+    programs = {command.program for command in parse(event.action.command, event.cwd).commands}
+    if programs.isdisjoint(("git", "coherence")):
+        yield Finding(
+            f"No edit is open, and this command changed the UI: {_files(paths)}.\n"
+            "  Next: tell the user that it is unverified, or undo it and make it again in an edit.",
+            once=tuple(f"ui {path}" for path in paths),
+        )
+
+
 def at_stop(event: Event, context: Context) -> Iterator[Finding]:
     if not (context.config.ui and (edit := _open_edit(context))):
         return
