@@ -194,7 +194,7 @@ def test_recover_finishes_an_apply_that_died_before_its_record(worded):
     assert "Finished" in worded.cli("lexicon", "recover").stdout
     assert "No apply" in worded.cli("lexicon", "recover").stdout
     assert "payer" in concepts(worded)["customer"]["aliases"]
-    assert worded.cli("journal", "--subjects").stdout.count(id) == 1
+    assert worded.cli("journal", "--json").stdout.count(f"lexicon apply {id}") == 1
 
 
 SHIPPING = {
