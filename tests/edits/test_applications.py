@@ -1,6 +1,7 @@
 """Real applications, really built, in real Chromium."""
 
 import json
+import os
 import shutil
 from typing import NamedTuple
 
@@ -203,7 +204,7 @@ def test_an_amended_route_has_its_baseline_even_without_the_cache(tmp_path, home
     app.swap(sample.card, "p-8 ", "p-6 ")
     report = app.edit("verify")
 
-    assert problems["leak"]["route"] in WITH_CARD - {"/pricing"}
+    assert set(problems["leak"]["route"].split(", ")) == WITH_CARD - {"/pricing"}
     assert (report["verdict"], with_outcome(report, "changed")) == ("verified", {"/pricing"})
 
 
@@ -229,6 +230,10 @@ def test_claude_code_goes_through_an_edit_over_mcp_and_scope_shows_it(tmp_path):
     app.commit()
 
     class WithServer(Claude):
+        def environment(self):
+            self.path.append(os.defpath)  # Chromium may be a script that needs the usual tools.
+            return super().environment()
+
         def arguments(self, prompt):
             return [*super().arguments(prompt), "mcp__coherence", "--mcp-config", ".mcp.json"]
 
@@ -248,8 +253,9 @@ def test_claude_code_goes_through_an_edit_over_mcp_and_scope_shows_it(tmp_path):
         .main
     )
 
-    for words in ("No edit is open", "Only a person can", "Verdict: verified (", "Rolled back e-"):
-        assert main.heard(words) == 1
+    said = ("No edit is open", "Only a person can", "Verdict: verified (", "Rolled back e-")
+    heard = [main.heard(words) for words in said]
+    assert None not in heard and heard == sorted(set(heard))
     assert app.git("status", "--short", "src") == ""
     with scope(app) as server, chromium() as browser:
         page = browser.new_page()

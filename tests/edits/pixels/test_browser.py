@@ -52,10 +52,20 @@ def test_without_the_extra_the_camera_names_it(bare, tmp_path, monkeypatch):
 
 @pytest.mark.full
 def test_a_browser_that_does_not_start_is_named(tmp_path, monkeypatch):
-    monkeypatch.setenv("CHROMIUM", str(program(tmp_path / "broken")))
+    program(tmp_path / "broken").write_text("#!/bin/sh\necho 'No libnss' >&2\nexit 1\n")
+    monkeypatch.setenv("CHROMIUM", str(tmp_path / "broken"))
 
-    with Camera(tmp_path, Ui()) as camera, pytest.raises(UnavailableError, match="did not start"):
+    with Camera(tmp_path, Ui()) as camera, pytest.raises(UnavailableError, match="«No libnss»"):
         desktop_shots(camera, {})
+
+
+@pytest.mark.full
+def test_the_browser_starts_under_a_long_temporary_folder(tmp_path, monkeypatch):
+    (folder := tmp_path / ("long" * 25)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+
+    with Camera(tmp_path, Ui()) as camera:
+        assert desktop_shots(camera, {"/": "<p>Here</p>"})[0].png
 
 
 @pytest.mark.full

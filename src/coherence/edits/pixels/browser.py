@@ -98,3 +98,9 @@ def _downloaded() -> list[Path]:
     folder = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or user_cache_path("ms-playwright"))
     found = (path for pattern in _DOWNLOADS for path in folder.glob(pattern))
     return sorted(found, key=lambda path: [-int(n) for n in re.findall(r"\d+", str(path))])
+
+
+def browser_environment() -> dict[str, str | float | bool]:
+    """Chromium dies if the path of its socket, under TMPDIR, is too long for the system."""
+    is_too_long = len(os.fsencode(os.environ.get("TMPDIR", ""))) > 56
+    return {**os.environ, "TMPDIR": "/tmp"} if is_too_long else {**os.environ}

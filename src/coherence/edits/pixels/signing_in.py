@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coherence.edits.pixels.browser import QUIET_FLAGS, need_browser
+from coherence.edits.pixels.browser import QUIET_FLAGS, browser_environment, need_browser
 from coherence.model.problems import InputError, UnavailableError
 from coherence.model.quoting import quoted
 from coherence.workspace.atomic import replace_file
@@ -27,7 +27,7 @@ def save_login(root: Path, settings: Ui, base_url: str) -> Path:
     try:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(
-                executable_path=program, headless=False, args=QUIET_FLAGS
+                env=browser_environment(), executable_path=program, headless=False, args=QUIET_FLAGS
             )
             context = browser.new_context(no_viewport=True)
             context.new_page().goto(base_url, wait_until="commit")

@@ -1,13 +1,14 @@
 """One running Chromium, and the pages open in it."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from playwright.async_api import Browser, Error, Playwright, async_playwright
 
-from coherence.edits.pixels.browser import QUIET_FLAGS
+from coherence.edits.pixels.browser import QUIET_FLAGS, browser_environment
 from coherence.edits.pixels.hosts import confining_flags
 from coherence.edits.pixels.lane import Lane
 from coherence.edits.pixels.login import Login
@@ -87,12 +88,14 @@ class Studio:
         self._playwright = self._playwright or await async_playwright().start()
         try:
             browser = await self._playwright.chromium.launch(
-                executable_path=self._program, args=flags, timeout=60_000
+                executable_path=self._program, args=flags, env=browser_environment(), timeout=60_000
             )
             bad = await self._bad_selectors(browser)
         except Error as error:
+            # Playwright opens with the command line, and the browser's own words come last.
+            said = dict.fromkeys(re.findall(r"\[err\] (?:\[\S+\] )?(.+)", error.message))
             raise UnavailableError(
-                f"{self._program} did not start: {quoted(error.message)}. "
+                f"{self._program} did not start: {quoted(' '.join(said) or error.message, 600)}. "
                 "Set CHROMIUM to the path of a Chromium or Chrome that does."
             ) from error
         if bad:
