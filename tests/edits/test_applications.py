@@ -107,7 +107,7 @@ def test_each_fault_fails_for_its_own_reason(tmp_path, sample):
         assert set(problems) == {"identity"}
         assert "test@example.com" not in json.dumps(problems)
 
-    noisy = f'<>{title}<img alt="" src="/lost.png" /></>'
+    noisy = f'<>{title}New<img alt="" src="/lost.png" /></>'
     throwing = f"<>{title}<iframe srcDoc=\"<script>console.error('oops')</script>\" /></>"
     problems = failure((card, title, noisy if sample.framework == "next" else throwing))
     assert set(problems) == {"console"}

@@ -93,7 +93,7 @@ def answers(checker):
     return [(result.entry, result.bypasses) for result in checker.check(patient=True)]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.full) for n in (1, 2, 3))])
 @pytest.mark.parametrize(
     ("versions", "suffix"), [(PYTHON, "py"), (TYPESCRIPT, "ts")], ids=["py", "ts"]
 )

@@ -18,6 +18,7 @@ def test_each_rule_has_a_case():
     assert ids - {expected for _, expected in cases("commands.txt")} == elsewhere
 
 
+@pytest.mark.full
 def test_a_command_behind_a_megabyte_of_others_is_judged(shop):
     for filler in ("echo a; ", "x=$(a | b) && ", "rm -f a.txt\n", "# note\n"):
         assert verdict(shop, filler * (1_000_000 // len(filler)) + "rm -rf src") == "files.delete"

@@ -6,7 +6,7 @@ import pytest
 from coherence.lexicon import proposals
 from coherence.lexicon.vocabulary import Vocabulary
 
-HF_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("HF_")}
+HF_SETTINGS = {n: value for n, value in os.environ.items() if n.startswith(("HF_", "SSL_CERT_"))}
 
 
 def ask(project, *arguments):
