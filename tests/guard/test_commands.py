@@ -1,3 +1,4 @@
+import pytest
 from support.verdicts import cases, verdict
 
 from coherence.guard import repository
