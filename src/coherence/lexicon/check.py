@@ -88,7 +88,7 @@ def _read(finder: Finder, path: str, shards: Collection[str]) -> _Read | Problem
 def _in_records(finder: Finder, path: str) -> Iterator[Hit]:
     content = (finder.root / path).read_bytes()
     lines = content.splitlines()
-    for number in sorted({hit.line for hit in finder.in_text(path, content)} - {0}):
+    for number in sorted(finder.lines_that_spell(content)):
         with suppress(*DECODING_ERRORS):
             record = DECODER.decode(lines[number - 1].strip(b"\x1e"))
             if isinstance(record, Decision) and BASELINE_OPENING.match(record.chose):

@@ -74,6 +74,11 @@ class Finder:
             )
         return list(dict.fromkeys(hits))
 
+    def lines_that_spell(self, raw: bytes) -> set[int]:
+        """Which may hold a hit. It costs the same however long they are."""
+        lines = Lines(text := plain(raw))
+        return {lines.point(span.start)[0] + 1 for span in self._matcher.spans(text, wraps=False)}
+
     def _in_name(self, path: str) -> Iterator[Hit]:
         stem = posixpath.basename(path).partition(".")[0]
         stem = posixpath.basename(posixpath.dirname(path)) if stem in _STANDS_FOR_FOLDER else stem
