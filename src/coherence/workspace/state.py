@@ -157,6 +157,7 @@ def _open(file: Path, patience: float) -> sqlite3.Connection:
     try:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA cache_size = -256")  # KB. A daemon would grow with the audit log.
         with db:
             db.execute("BEGIN IMMEDIATE")
             _migrate(db, len(MIGRATIONS))
