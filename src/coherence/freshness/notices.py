@@ -64,7 +64,8 @@ def refusals(sight: Sight, cwd: str, found: Obstacles) -> Iterator[Finding]:
         )
         told = partial(_mark_told, stale, stale.view.known)
         yield Finding(text, Force.DENY, on_said=told, rule="freshness.strict")
-    for stale in (stale for stale in found.lost if stale not in strict):
+    refused = {stale.file.path for stale in strict}  # A young file's stamp differs between looks.
+    for stale in (stale for stale in found.lost if stale.file.path not in refused):
         account = narrator.account(stale, stale.view.seen)
         if not stale.tracking:
             yield _told(sight, stale, account, f"{account.text}\n  This call overwrites that.")
